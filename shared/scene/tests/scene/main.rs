@@ -1,0 +1,3 @@
+//! Tests of scene documents and their catalogues.
+
+mod graphics;
