@@ -1,0 +1,45 @@
+//! Telling from a file's structure, without decoding it, that its end is missing.
+
+use image::ImageFormat;
+
+/// Whether the file stops before the end that its format demands. Bytes after that end, such as the video in a phone's
+/// motion photo, do no harm.
+pub fn is_missing(bytes: &[u8], format: ImageFormat) -> bool {
+    let end = match format {
+        ImageFormat::Jpeg => jpeg_end(bytes),
+        ImageFormat::Png => png_end(bytes),
+        ImageFormat::WebP => field(bytes, 4).map(|length| (u32::from_le_bytes(length) as usize).saturating_add(8)),
+        _ => return false,
+    };
+    end.is_none_or(|end| end > bytes.len())
+}
+
+/// Segments are stepped over by their length, because the thumbnail inside one has an end marker of its own.
+fn jpeg_end(bytes: &[u8]) -> Option<usize> {
+    let mut at = 2;
+    loop {
+        at += bytes.get(at..)?.iter().position(|byte| *byte == 0xff)? + 1;
+        match bytes.get(at)? {
+            0xd9 => return Some(at + 1),
+            // An escaped data byte, a restart marker and padding have no length.
+            0x00 | 0xd0..=0xd7 | 0xff => {}
+            _ => at += 1 + usize::from(u16::from_be_bytes(field(bytes, at + 1)?)),
+        }
+    }
+}
+
+fn png_end(bytes: &[u8]) -> Option<usize> {
+    let mut at = 8;
+    loop {
+        let length = u32::from_be_bytes(field(bytes, at)?) as usize;
+        let kind = field(bytes, at + 4)?;
+        at = (at + 12).checked_add(length)?;
+        if kind == *b"IEND" {
+            return Some(at);
+        }
+    }
+}
+
+fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
+    bytes.get(at..)?.first_chunk().copied()
+}

@@ -1,0 +1,173 @@
+//! The check-in: a request that reports a screen's state, and that the server holds until there is news.
+//!
+//! A screen makes up its own secret, 32 random bytes as hexadecimal digits, and sends it as a bearer token with every
+//! request. Pairing ties that secret to a display, so no reply carries a credential and any lost reply can be retried.
+
+use placard_scene::Size;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Program;
+
+/// The version of these messages.
+pub const PROTOCOL: u32 = 1;
+/// The longest that the server holds a check-in.
+pub const HOLD_MS: u64 = 25_000;
+/// How often a screen sends a routine capture.
+pub const ROUTINE_CAPTURE_MS: u64 = 300_000;
+/// The long side of a capture that nobody asked for.
+pub const ROUTINE_CAPTURE_SIDE: u32 = 640;
+
+/// `POST` a [`CheckIn`] here, below the server's URL, for an [`Answer`].
+pub const CHECK_IN_PATH: &str = "v1/player/check-in";
+/// `GET` a blob from here, followed by `/` and its hash.
+pub const BLOBS_PATH: &str = "v1/player/blobs";
+/// `POST` a PNG or JPEG here, with a [`Capture`] as the query.
+pub const CAPTURES_PATH: &str = "v1/player/captures";
+
+/// What a screen reports. It drops a held check-in and sends a new one whenever any of this changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CheckIn {
+    /// [`PROTOCOL`], as the screen knows it.
+    pub protocol: u32,
+    /// The kind of screen.
+    pub kind: ScreenKind,
+    /// The name that the screen suggests for itself.
+    pub name: Option<String>,
+    /// The code of the connection URL that a browser opened.
+    pub link: Option<String>,
+    /// What the screen is and can do.
+    pub capabilities: Capabilities,
+    /// The revision of the last answer. The server holds the request only while this is current.
+    pub revision: Option<String>,
+    /// What is on screen.
+    pub showing: Option<Showing>,
+    /// How commands ended. Each is repeated until a check-in that carried it has been answered.
+    pub results: Vec<CommandResult>,
+    /// What is going wrong now, in plain words.
+    pub faults: Vec<String>,
+}
+
+/// The kinds of screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ScreenKind {
+    /// A `placard-player`.
+    #[default]
+    Native,
+    /// A browser.
+    Web,
+}
+
+/// What a screen is and can do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Capabilities {
+    /// The picture's size in device pixels, after rotation.
+    pub size: Size,
+    /// The player's version.
+    pub app_version: String,
+    /// `gpu`, `cpu` or `browser`.
+    pub renderer: String,
+    /// The graphics adapter, or the browser's user agent.
+    pub adapter: Option<String>,
+    /// The widget types that it can paint. Scenes with any other are composed by the server.
+    pub widgets: Vec<String>,
+    /// The commands that it obeys.
+    pub commands: Vec<String>,
+}
+
+/// What has been presented, with its transition and entrances finished.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Showing {
+    /// The revision of the answer whose program it comes from.
+    pub revision: String,
+    /// The content.
+    pub content_id: String,
+    /// Its published version.
+    pub version: u32,
+}
+
+/// What the server answers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    /// [`PROTOCOL`], as the server knows it.
+    pub protocol: u32,
+    /// The server's time as it answered, in milliseconds since 1970.
+    pub server_time_ms: i64,
+    /// How long the server held the request. The rest of the round trip was travel.
+    pub held_ms: u64,
+    /// Names the state that this answer describes: the pairing code, or the program.
+    pub revision: String,
+    /// Present while the screen belongs to no display. It then drops any program that it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairing: Option<Pairing>,
+    /// The display's program, unless the check-in named this revision already.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<Program>,
+    /// Commands with no result yet. One may come more than once, and runs once.
+    #[serde(default)]
+    pub commands: Vec<Command>,
+}
+
+/// What an unpaired screen shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pairing {
+    /// Six characters for `pair_display`. A later answer brings a new code before this one expires.
+    pub code: String,
+    /// The address for the QR code.
+    pub url: String,
+}
+
+/// Something that a screen is told to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    /// Names this one command.
+    pub id: String,
+    /// What to do.
+    pub kind: CommandKind,
+}
+
+/// What a command does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandKind {
+    /// Sends a full-size capture, once the current program is on screen and at rest.
+    Screenshot,
+    /// Fetches the program again and redraws; a browser reloads its page.
+    Refresh,
+    /// A command of a later version, which fails on this one.
+    #[serde(other)]
+    Unknown,
+}
+
+/// How a command ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandResult {
+    /// The command.
+    pub id: String,
+    /// Why it failed, if it did.
+    pub error: Option<String>,
+}
+
+/// Describes an uploaded capture of what was presented, upright.
+///
+/// One that answers a command is a full-size PNG. Those after a program change and every [`ROUTINE_CAPTURE_MS`] are
+/// JPEGs within [`ROUTINE_CAPTURE_SIDE`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Capture {
+    /// The `screenshot` command that it answers. The upload is that command's result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command_id: Option<String>,
+    /// As in [`Showing`].
+    pub revision: String,
+    /// As in [`Showing`].
+    pub content_id: String,
+    /// As in [`Showing`].
+    pub version: u32,
+}

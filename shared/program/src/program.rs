@@ -1,0 +1,127 @@
+//! A display's program: all that it needs in order to play, with or without its server.
+
+use std::{borrow::Cow, collections::BTreeMap, str::FromStr};
+
+use placard_scene::{Document, Size, widgets::Fit};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+use crate::{BlobRef, Composition, Loop};
+
+/// What one display plays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Program {
+    /// The rotation set on the server, which wins over the player's own.
+    pub rotation: Option<Rotation>,
+    /// What plays. A display with nothing assigned gets a loop of the standby card.
+    pub default: Loop,
+    /// Everything that a loop names, by content id.
+    pub contents: BTreeMap<String, Content>,
+}
+
+/// Something that can be on screen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Content {
+    /// The published version.
+    pub version: u32,
+    /// How to draw it.
+    pub source: Source,
+}
+
+/// How a screen gets a content's picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Source {
+    /// The screen composes it.
+    Scene {
+        /// The scene.
+        document: Document,
+        /// The media that it shows, by id.
+        media: BTreeMap<String, MediaRef>,
+        /// The font files that it needs, in the server's order of preference. No other font may be used.
+        fonts: Vec<BlobRef>,
+    },
+    /// The server has composed it, for a web display or for a player that lacks one of its widgets. The bitmaps are PNGs.
+    Composed(Composition<BlobRef>),
+}
+
+/// A media item as a scene needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MediaRef {
+    /// Its file.
+    pub blob: BlobRef,
+    /// The fit to use where a widget gives none.
+    pub fit: Option<Fit>,
+}
+
+impl Program {
+    /// The content id of the card that shows when nothing is assigned.
+    pub const STANDBY: &str = "standby";
+}
+
+impl Source {
+    /// The files that must be at hand before this can be shown.
+    pub fn blobs(&self) -> Vec<BlobRef> {
+        match self {
+            Self::Scene { media, fonts, .. } => media.values().map(|item| item.blob).chain(fonts.clone()).collect(),
+            Self::Composed(composition) => composition.bitmaps().into_iter().copied().collect(),
+        }
+    }
+}
+
+/// How far the picture is turned clockwise on its panel. It is written in degrees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u16", into = "u16")]
+pub enum Rotation {
+    /// 0°.
+    #[default]
+    None = 0,
+    /// 90°.
+    Quarter = 90,
+    /// 180°.
+    Half = 180,
+    /// 270°.
+    ThreeQuarters = 270,
+}
+
+impl Rotation {
+    /// The size of the upright picture on a panel of this size, and the other way round.
+    pub fn apply(self, size: Size) -> Size {
+        if matches!(self, Self::Quarter | Self::ThreeQuarters) { size.turned() } else { size }
+    }
+}
+
+impl From<Rotation> for u16 {
+    fn from(rotation: Rotation) -> Self {
+        rotation as Self
+    }
+}
+
+impl TryFrom<u16> for Rotation {
+    type Error = &'static str;
+
+    fn try_from(degrees: u16) -> Result<Self, Self::Error> {
+        let all = [Self::None, Self::Quarter, Self::Half, Self::ThreeQuarters];
+        all.into_iter().find(|rotation| *rotation as u16 == degrees).ok_or("a rotation is 0, 90, 180 or 270")
+    }
+}
+
+impl FromStr for Rotation {
+    type Err = &'static str;
+
+    fn from_str(degrees: &str) -> Result<Self, Self::Err> {
+        degrees.parse().unwrap_or(u16::MAX).try_into()
+    }
+}
+
+impl JsonSchema for Rotation {
+    fn schema_name() -> Cow<'static, str> {
+        "Rotation".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "enum": [0, 90, 180, 270] })
+    }
+}

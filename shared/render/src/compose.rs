@@ -1,0 +1,205 @@
+//! From a document to a composition: fits the canvas to the output, and has each widget painted into layers.
+
+use placard_media::MediaSet;
+use placard_program::{LayerContent, Motion};
+use placard_scene::{Color, Document, Placed, Rect, Size};
+
+use crate::{
+    Composition, Fonts, Frame, Layer, cpu,
+    merge::merged,
+    paint::{self, Surface},
+    pictures::{PictureCache, Pictures},
+    transition::{Role, keyframes},
+};
+
+/// The long side of the sketch from which default colours are chosen.
+const SKETCH_SIDE: f64 = 160.0;
+/// Still layers are merged early once they hold this many screens' worth of pixels.
+const STILL_SCREENS: usize = 3;
+/// Entrances are dropped once the layers that they keep apart hold this many screens' worth.
+const MOVING_SCREENS: usize = 16;
+
+/// Composes scenes, and keeps decoded and scaled pictures for the next time.
+pub struct Composer {
+    pictures: PictureCache,
+}
+
+/// A composed scene.
+#[derive(Debug)]
+pub struct Composed {
+    /// The layers, one or two for each widget. `merge_stills` prepares them for a screen.
+    pub composition: Composition,
+    /// What was left out, and why. The rest of the scene still shows.
+    pub faults: Vec<String>,
+}
+
+impl Composer {
+    /// A composer whose cache holds at most this many bytes.
+    pub fn new(cache_bytes: u64) -> Self {
+        Self { pictures: PictureCache::new(cache_bytes) }
+    }
+
+    /// Paints a scene at the output's own pixel size.
+    pub fn compose(&self, document: &Document, fonts: &Fonts, media: &MediaSet, size: Size) -> Composed {
+        let (canvas, screen) = (document.canvas.size(), size.rect());
+        let background = document.canvas.background_color.over(Color::BLACK);
+        let pictures = Pictures::new(&self.pictures, media);
+        let stage = Stage { canvas, fonts, pictures: &pictures, area: fitted(canvas, size), is_sketch: false };
+        // The sketch has one size whatever the output's, so that every screen chooses the same colours.
+        let sketch_area = canvas.scaled(SKETCH_SIDE / f64::from(canvas.width.max(canvas.height))).rect();
+        let sketch_stage = Stage { area: sketch_area, is_sketch: true, ..stage };
+        let mut sketch = vec![Layer::new(sketch_area, LayerContent::Solid(background))];
+
+        let stack = document.stack();
+        let last_to_look = stack.iter().rposition(|placed| paint::looks_behind(&placed.widget.config)).unwrap_or(0);
+        let (mut pile, mut faults) = (Pile { screen, ..Pile::default() }, Vec::new());
+        for (index, &placed) in stack.iter().enumerate() {
+            let is_looking = paint::looks_behind(&placed.widget.config);
+            let behind = is_looking.then(|| average(&sketch, sketch_stage.frame(placed.frame), sketch_area));
+            let behind = behind.flatten().unwrap_or(background);
+            let name = || placed.widget.id.as_deref().unwrap_or(placed.widget.config.widget_type());
+            let may_move = pile.kept_pixels < MOVING_SCREENS * size.area().max(1920 * 1080);
+            if !may_move && placed.widget.enter.is_some() {
+                faults.push(format!("The widget {} appears at once: too many large widgets enter", name()));
+            }
+            match stage.layers(placed, behind, may_move) {
+                Ok(layers) => layers.into_iter().for_each(|layer| pile.push(layer)),
+                Err(cause) => faults.push(format!("The widget {} is left out: {cause}", name())),
+            }
+            if index < last_to_look {
+                sketch.extend(sketch_stage.layers(placed, behind, false).unwrap_or_default());
+            }
+        }
+
+        let mut layers = pile.layers;
+        layers.extend(bars(stage.area, screen).map(|bar| Layer::new(bar, LayerContent::Solid(background))));
+        let entrance = keyframes(document.transitions.r#in, Role::SceneIn, screen, screen);
+        let exit = keyframes(document.transitions.out, Role::SceneOut, screen, screen);
+        Composed { composition: Composition { size, background, layers, entrance, exit }, faults }
+    }
+}
+
+/// The canvas as it lies in an output.
+#[derive(Clone, Copy)]
+struct Stage<'a> {
+    canvas: Size,
+    area: Rect,
+    fonts: &'a Fonts,
+    pictures: &'a Pictures<'a>,
+    is_sketch: bool,
+}
+
+impl Stage<'_> {
+    /// A frame in output pixels. Its edges lie on whole pixels, and a hairline does not vanish.
+    fn frame(&self, frame: Rect) -> Rect {
+        let (x, y) = (self.area.w / self.canvas.width as f32, self.area.h / self.canvas.height as f32);
+        let snapped =
+            Rect::new(self.area.x + frame.x * x, self.area.y + frame.y * y, frame.w * x, frame.h * y).snapped();
+        Rect { w: snapped.w.max(1.0), h: snapped.h.max(1.0), ..snapped }
+    }
+
+    fn layers(
+        &self,
+        Placed { widget, frame: canvas_frame }: Placed<'_>,
+        behind: Color,
+        may_move: bool,
+    ) -> paint::Painted {
+        let (frame, rotation) = (self.frame(canvas_frame), widget.rotation.rem_euclid(360.0));
+        let enter =
+            |bounds| widget.enter.filter(|_| may_move).and_then(|t| keyframes(t, Role::WidgetIn, bounds, self.area));
+        // Only what can come into view is painted: a frame may be far larger than the canvas.
+        let moves = enter(frame).is_some();
+        let in_view = if moves { self.area.grown(self.area.w.max(self.area.h) / 2.0) } else { self.area };
+        let view = turned_about(in_view, frame.center(), -rotation).turned_bounds(rotation).rounded_out();
+        let scale = self.area.w.max(self.area.h) / self.canvas.width.max(self.canvas.height) as f32;
+        let Self { canvas, fonts, pictures, is_sketch, .. } = *self;
+        let surface = Surface { frame, canvas_frame, canvas, scale, view, behind, fonts, pictures, is_sketch };
+
+        let mut layers = paint::widget(&widget.config, &surface)?;
+        if layers.len() > 1 && (moves || rotation != 0.0 || widget.opacity < 1.0) {
+            layers = merged(&layers, view).into_iter().collect();
+        }
+        for layer in &mut layers {
+            layer.rect = turned_about(layer.rect, frame.center(), rotation);
+            layer.rotation = rotation;
+            layer.opacity *= widget.opacity;
+            layer.motion = enter(layer.rect.turned_bounds(rotation)).map(Motion::Keyframes);
+        }
+        Ok(layers)
+    }
+}
+
+/// The layers so far. It bounds their memory by the size of the screen, not by the number of widgets.
+#[derive(Default)]
+struct Pile {
+    screen: Rect,
+    layers: Vec<Layer>,
+    /// Where the still layers on top begin, and their pixels.
+    stills_from: usize,
+    still_pixels: usize,
+    /// The pixels of all layers below those.
+    kept_pixels: usize,
+}
+
+impl Pile {
+    fn push(&mut self, layer: Layer) {
+        self.still_pixels += pixels(&layer);
+        let is_still = layer.is_still();
+        self.layers.push(layer);
+        if !is_still {
+            self.kept_pixels += std::mem::take(&mut self.still_pixels);
+            self.stills_from = self.layers.len();
+        } else if self.still_pixels > STILL_SCREENS * self.screen.size().area() {
+            let stills = self.layers.split_off(self.stills_from);
+            self.layers.extend(merged(&stills, self.screen));
+            self.still_pixels = self.screen.size().area();
+        }
+    }
+}
+
+fn pixels(layer: &Layer) -> usize {
+    match &layer.content {
+        LayerContent::Solid(_) => 0,
+        LayerContent::Bitmap(bitmap) => bitmap.size().area(),
+        LayerContent::Group(children) => children.iter().map(pixels).sum(),
+    }
+}
+
+/// Where a canvas lies when it is fitted inside an output. Shapes that differ by a rounded pixel count as the same.
+fn fitted(canvas: Size, output: Size) -> Rect {
+    let (whole, screen) = (canvas.rect(), output.rect());
+    let scale = (screen.w / whole.w).min(screen.h / whole.h);
+    let side = |length: f32, room: f32| if room - length * scale < 2.0 { room } else { (length * scale).max(1.0) };
+    Rect::around(screen.center(), side(whole.w, screen.w), side(whole.h, screen.h)).snapped()
+}
+
+/// The parts of the screen beside the canvas. Drawn last, they also cut off what reaches past it.
+fn bars(canvas: Rect, screen: Rect) -> impl Iterator<Item = Rect> {
+    let bars = [
+        Rect::from_edges(0.0, 0.0, canvas.x, screen.h),
+        Rect::from_edges(canvas.right(), 0.0, screen.w, screen.h),
+        Rect::from_edges(0.0, 0.0, screen.w, canvas.y),
+        Rect::from_edges(0.0, canvas.bottom(), screen.w, screen.h),
+    ];
+    bars.into_iter().filter(|bar| !bar.is_empty())
+}
+
+/// `rect`, still upright, with its middle carried round `pivot`.
+fn turned_about(rect: Rect, pivot: (f32, f32), degrees: f32) -> Rect {
+    if degrees == 0.0 {
+        return rect;
+    }
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let (x, y) = (rect.center().0 - pivot.0, rect.center().1 - pivot.1);
+    Rect::around((pivot.0 + x * cos - y * sin, pivot.1 + x * sin + y * cos), rect.w, rect.h)
+}
+
+/// The mean colour of the sketch within `frame`.
+fn average(sketch: &[Layer], frame: Rect, area: Rect) -> Option<Color> {
+    let area = Some(frame.intersection(area)).filter(|area| !area.is_empty())?;
+    let bitmap = cpu::draw(&Frame::of_layers(sketch, area));
+    let mean = |channel: usize| {
+        (bitmap.pixels().iter().map(|pixel| usize::from(pixel[channel])).sum::<usize>() / bitmap.size().area()) as u8
+    };
+    Some(Color([mean(0), mean(1), mean(2), 255]))
+}

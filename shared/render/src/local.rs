@@ -1,0 +1,48 @@
+//! Scene files, checked and ready to compose with no server.
+
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+
+use placard_media::{
+    MediaSet,
+    files::{LocalScene, OpenError},
+};
+use placard_scene::{Catalog, Checked, Limits};
+
+use crate::Fonts;
+
+/// A scene file with all that it needs.
+pub struct LocalDocument {
+    /// The findings, and the document unless one blocks it.
+    pub checked: Checked,
+    /// The pictures that it names.
+    pub media: MediaSet,
+    /// The bundled fonts and this machine's, as a server here would have them.
+    pub fonts: &'static Fonts,
+}
+
+/// Has `placard_media` read a scene file, and validates it.
+pub fn open(path: &Path) -> Result<LocalDocument, OpenError> {
+    static FONTS: LazyLock<Fonts> = LazyLock::new(Fonts::installed);
+    let LocalScene { written, media, faults } = LocalScene::open(path)?;
+    let checked = placard_scene::validate(&written, &Files { faults, fonts: &FONTS }, Limits::default());
+    Ok(LocalDocument { checked, media, fonts: &FONTS })
+}
+
+struct Files {
+    faults: BTreeMap<String, String>,
+    fonts: &'static Fonts,
+}
+
+impl Catalog for Files {
+    fn media_fault(&self, media_id: &str) -> Option<String> {
+        self.faults.get(media_id).cloned()
+    }
+
+    fn has_font(&self, font_family: &str) -> bool {
+        self.fonts.has_family(font_family)
+    }
+
+    fn font_families(&self) -> Vec<String> {
+        self.fonts.families()
+    }
+}

@@ -1,0 +1,81 @@
+//! The painters: one for each widget type, from its config to still, upright layers.
+
+mod blur;
+mod gradient;
+mod graphic;
+mod image;
+mod shape;
+mod text;
+
+use std::sync::Arc;
+
+use placard_program::LayerContent;
+use placard_scene::{Color, Rect, Size, widgets::Config};
+
+use crate::{Bitmap, Fonts, Layer, pictures::Pictures};
+
+/// A widget's layers in output pixels, or why it cannot be shown.
+pub(crate) type Painted = Result<Vec<Layer>, String>;
+
+/// What a painter needs besides its config.
+pub(crate) struct Surface<'a> {
+    /// The widget's frame, in whole output pixels.
+    pub frame: Rect,
+    /// The frame in canvas pixels. Text is laid out in these, so that it wraps alike at every output size.
+    pub canvas_frame: Rect,
+    pub canvas: Size,
+    /// Output pixels per canvas pixel.
+    pub scale: f32,
+    /// The whole output pixels that can come into view. Nothing outside needs painting.
+    pub view: Rect,
+    /// The mean colour beneath the frame, where `looks_behind` asks for it.
+    pub behind: Color,
+    pub fonts: &'a Fonts,
+    pub pictures: &'a Pictures<'a>,
+    /// Whether this is the tiny sketch that `behind` comes from, which leaves out letters and icons.
+    pub is_sketch: bool,
+}
+
+pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
+    let is_line = matches!(config, Config::Shape(shape) if shape.shape == placard_scene::widgets::ShapeKind::Line);
+    if surface.canvas_frame.is_empty() && !is_line {
+        return Ok(Vec::new());
+    }
+    match config {
+        Config::Text(text) => text::paint(text, surface),
+        Config::Image(image) => image::paint(image, surface),
+        Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
+        Config::Graphic(graphic) => graphic::paint(graphic, surface),
+    }
+}
+
+/// Whether a widget takes its colour from what lies behind it.
+pub(crate) fn looks_behind(config: &Config) -> bool {
+    match config {
+        Config::Text(text) => text.color.is_none(),
+        Config::Shape(shape) => shape.fill.is_none() && shape.stroke.is_none(),
+        Config::Graphic(graphic) => graphic.color.is_none(),
+        Config::Image(_) => false,
+    }
+}
+
+impl Surface<'_> {
+    /// The part of `rect` that can come into view, if any.
+    fn in_view(&self, rect: Rect) -> Option<Rect> {
+        Some(rect.intersection(self.view)).filter(|part| !part.is_empty())
+    }
+}
+
+fn bitmap_layer(rect: Rect, bitmap: impl Into<Arc<Bitmap>>) -> Layer {
+    Layer::new(rect, LayerContent::Bitmap(bitmap.into()))
+}
+
+/// Rounds the corners of `whole`, of which `part` may show only a piece.
+fn rounded(mut part: Layer, whole: Rect, radius: f32) -> Layer {
+    let radius = radius.min(whole.w.min(whole.h) / 2.0);
+    if radius == 0.0 || part.rect == whole {
+        return Layer { radius, ..part };
+    }
+    part.rect = part.rect.translated(-whole.x, -whole.y);
+    Layer { radius, ..Layer::new(whole, LayerContent::Group(vec![part])) }
+}

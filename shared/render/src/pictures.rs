@@ -1,0 +1,143 @@
+//! Decoded and scaled pictures, cached by the hash of their file.
+
+use std::{cell::RefCell, sync::Arc};
+
+use placard_media::{
+    Media, MediaSet,
+    picture::{self, Picture},
+};
+use placard_program::BlobHash;
+use placard_scene::{Rect, Size};
+use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
+use resvg::usvg::Tree;
+use tiny_skia::{Pixmap, Transform};
+
+use crate::Bitmap;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Size(BlobHash),
+    Decoded(BlobHash),
+    /// The part of the picture, as the bits of its four numbers, and the size that it was scaled to.
+    Scaled(BlobHash, [u32; 4], Size),
+}
+
+#[derive(Clone)]
+enum Entry {
+    Size(Size),
+    Pixels(Arc<Bitmap>),
+    /// With the length of its file, which stands in for its size in memory.
+    Drawing(Arc<Tree>, usize),
+}
+
+#[derive(Clone, Default)]
+struct Bytes;
+
+impl Weighter<Key, Entry> for Bytes {
+    fn weight(&self, _: &Key, entry: &Entry) -> u64 {
+        256 + match entry {
+            Entry::Size(_) => 0,
+            Entry::Pixels(bitmap) => bitmap.size().area() as u64 * 4,
+            Entry::Drawing(_, file_bytes) => *file_bytes as u64 * 4,
+        }
+    }
+}
+
+/// Pictures kept between scenes, within a limit in bytes.
+pub(crate) struct PictureCache(Cache<Key, Entry, Bytes>);
+
+impl PictureCache {
+    pub fn new(limit_bytes: u64) -> Self {
+        // One shard, because an entry has to fit into its shard and a decoded photo is large.
+        let options =
+            OptionsBuilder::new().shards(1).estimated_items_capacity(256).weight_capacity(limit_bytes).build();
+        Self(Cache::with_options(
+            options.expect("the capacities are set"),
+            Bytes,
+            Default::default(),
+            Default::default(),
+        ))
+    }
+}
+
+/// The pictures of one scene while it is composed.
+pub(crate) struct Pictures<'a> {
+    cache: &'a Cache<Key, Entry, Bytes>,
+    media: &'a MediaSet,
+    /// A widget asks for its picture several times in a row; this decodes it once even with no cache.
+    latest: RefCell<Option<(BlobHash, Entry)>>,
+}
+
+impl<'a> Pictures<'a> {
+    pub fn new(cache: &'a PictureCache, media: &'a MediaSet) -> Self {
+        Self { cache: &cache.0, media, latest: RefCell::default() }
+    }
+
+    pub fn media(&self, media_id: &str) -> Result<&'a Media, String> {
+        self.media.get(media_id).ok_or_else(|| format!("its media {media_id} is missing"))
+    }
+
+    /// The picture's own size.
+    pub fn size(&self, media: &Media) -> Result<Rect, String> {
+        let entry = self.cache.get_or_insert_with(&Key::Size(media.hash), || {
+            self.decoded(media).map(|decoded| Entry::Size(decoded.size()))
+        })?;
+        Ok(entry.size().rect())
+    }
+
+    /// One part of the picture, measured in its own size, stretched to `size`.
+    pub fn scaled(&self, media: &Media, part: Rect, size: Size) -> Result<Arc<Bitmap>, String> {
+        let key = Key::Scaled(media.hash, [part.x, part.y, part.w, part.h].map(f32::to_bits), size);
+        if let Some(Entry::Pixels(bitmap)) = self.cache.get(&key) {
+            return Ok(bitmap);
+        }
+        let decoded = self.decoded(media)?;
+        let bitmap = match &decoded {
+            Entry::Pixels(whole) if whole.size() == size && part == size.rect() => return Ok(whole.clone()),
+            Entry::Pixels(whole) => whole.part_resized(part, size),
+            Entry::Drawing(tree, _) => {
+                // The declared size has been rounded, and the drawing has to fill it.
+                let (whole, exact) = (decoded.size().rect(), tree.size());
+                let transform = Transform::from_scale(size.width as f32 / part.w, size.height as f32 / part.h)
+                    .pre_translate(-part.x, -part.y)
+                    .pre_scale(whole.w / exact.width(), whole.h / exact.height());
+                draw_svg(tree, transform, size)
+            }
+            Entry::Size(_) => unreachable!("a decoded picture is pixels or a drawing"),
+        };
+        let bitmap = Arc::new(bitmap);
+        self.cache.insert(key, Entry::Pixels(bitmap.clone()));
+        Ok(bitmap)
+    }
+
+    fn decoded(&self, media: &Media) -> Result<Entry, String> {
+        let kept = self.latest.take().filter(|(hash, _)| *hash == media.hash).map(|(_, entry)| entry);
+        let decode = || match picture::decode(&media.bytes, u64::MAX).map_err(|error| error.to_string())? {
+            Picture::Raster(raster) => Ok::<_, String>(Entry::Pixels(Arc::new(raster.into()))),
+            Picture::Vector(tree) => Ok(Entry::Drawing(tree.into(), media.bytes.len())),
+        };
+        let entry = kept.map_or_else(|| self.cache.get_or_insert_with(&Key::Decoded(media.hash), decode), Ok)?;
+        self.latest.replace(Some((media.hash, entry.clone())));
+        Ok(entry)
+    }
+}
+
+impl Entry {
+    fn size(&self) -> Size {
+        match self {
+            Self::Size(size) => *size,
+            Self::Pixels(bitmap) => bitmap.size(),
+            Self::Drawing(tree, _) => {
+                let size = tree.size().to_int_size();
+                Size::new(size.width(), size.height())
+            }
+        }
+    }
+}
+
+/// Paints a drawing into a new bitmap, which must have an area.
+pub(crate) fn draw_svg(tree: &Tree, transform: Transform, size: Size) -> Bitmap {
+    let mut pixmap = Pixmap::new(size.width, size.height).expect("the size has an area");
+    resvg::render(tree, transform, &mut pixmap.as_mut());
+    pixmap.into()
+}

@@ -1,0 +1,23 @@
+//! Scene documents: their types, schemas and validation, and the catalogues that they refer to. No I/O.
+
+mod color;
+mod document;
+mod geometry;
+pub mod graphics;
+pub mod layouts;
+mod moment;
+pub mod schema;
+mod spelling;
+mod transition;
+mod validate;
+pub mod widgets;
+
+pub use color::Color;
+pub use document::{Canvas, Document, Placed, Widget};
+pub use geometry::{Rect, Size};
+pub use moment::Moment;
+pub use spelling::nearest;
+pub use transition::{Direction, Transition, TransitionKind, Transitions};
+pub use validate::{
+    Catalog, Checked, Finding, FindingType, Limits, Severity, Validation, assign_widget_ids, media_ids, validate,
+};
