@@ -3,7 +3,10 @@
 use std::{array, sync::Arc};
 
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransferCharacteristics, Transform8BitExecutor, TransformOptions};
+use placard_scene::Color;
 
+/// The most ink that a press lays down, about 300%.
+const RICH_BLACK: [u8; 4] = [191, 173, 171, 230];
 /// More light than even newsprint reflects under full ink. A profile that claims a paler black is not believed.
 const MAX_PRINTED_BLACK: f64 = 0.15;
 
@@ -62,8 +65,8 @@ fn from_inks(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<()> {
     // moxcms does not, which leaves a print file looking faded.
     let srgb = TransferCharacteristics::Srgb;
     let light = |level: u8| srgb.linearize(f64::from(level) / 255.0);
-    let [r, g, b, _] = converted(&*transform, &[255; 4], 1)?[0];
-    let black = light(r.min(g).min(b)).min(MAX_PRINTED_BLACK);
+    let darkest = Color(converted(&*transform, &RICH_BLACK, 1)?[0]);
+    let black = f64::from(darkest.luminance()).min(MAX_PRINTED_BLACK);
     let stretched: [u8; 256] = array::from_fn(|level| {
         (srgb.gamma((light(level as u8) - black).max(0.0) / (1.0 - black)) * 255.0).round() as u8
     });
