@@ -2,6 +2,7 @@
 //! whoever takes them, and no full-size buffer is needed.
 
 pub(crate) mod blend;
+pub mod panel;
 mod quad;
 mod sample;
 

@@ -1,0 +1,17 @@
+//! The renderer, from documents to pixels and files.
+
+mod composing;
+mod encoding;
+mod gpu;
+mod panel;
+mod pictures;
+mod scenes;
+mod text;
+mod tolerance;
+mod transitions;
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
