@@ -1,0 +1,169 @@
+//! The loop of held check-ins, and what their answers set in motion.
+
+use std::{io::Write, sync::Arc, time::Duration};
+
+use placard_program::checkin::{Answer, Capabilities, CheckIn, Command, CommandKind, PROTOCOL, Pairing, ScreenKind};
+use placard_scene::widgets::WIDGET_TYPES;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::{Link, backoff::Backoff, captures, client::Refusal};
+use crate::{app::Event, clock, show::Show, store::Edition, studio::Card};
+
+/// A whole fleet is back this soon after its server is.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// The least time between two check-ins that say the same, should something answer them without holding them.
+const REPEAT: Duration = Duration::from_secs(1);
+/// A round trip with more travel than this says little about the server's clock.
+const TRUSTED_TRAVEL_MS: u64 = 2000;
+
+/// Checks in for as long as the player runs.
+pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
+    let (mut screen, mut commands) = (link.screen.clone(), link.commands.subscribe());
+    let mut download_faults = link.download_faults.subscribe();
+    if screen.wait_for(|status| status.size.area() > 0).await.is_err() {
+        return;
+    }
+    let mut session = Session { link, name, revision: None, pairing: None, refreshes: Vec::new() };
+    let mut backoff = Backoff::up_to(LONGEST_PAUSE);
+    let mut answered: Option<(CheckIn, Instant)> = None;
+    loop {
+        screen.mark_unchanged();
+        commands.mark_unchanged();
+        download_faults.mark_unchanged();
+        let check_in = session.check_in();
+        let exchange = async {
+            if let Some((_, sent)) = answered.as_ref().filter(|(last, _)| *last == check_in) {
+                sleep_until(*sent + REPEAT).await;
+            }
+            (Instant::now(), link.client.check_in(&check_in).await)
+        };
+        let (sent, result) = tokio::select! {
+            biased;
+            exchanged = exchange => exchanged,
+            Ok(()) = screen.changed() => continue,
+            Ok(()) = commands.changed() => continue,
+            Ok(()) = download_faults.changed() => continue,
+        };
+        match result {
+            Ok(answer) => {
+                if backoff.is_failing() || answered.is_none() {
+                    tracing::info!("connected to {}", link.client.server());
+                }
+                backoff.reset();
+                link.commands.send_modify(|commands| commands.reported(&check_in.results));
+                session.follow(answer, sent.elapsed());
+                answered = Some((check_in, sent));
+            }
+            Err(cause) => {
+                // Said once, so that weeks offline do not fill the log.
+                if !backoff.is_failing() {
+                    tracing::warn!("cannot check in with {}: {cause:#}", link.client.server());
+                }
+                session.lose_contact();
+                let asked = cause.downcast_ref::<Refusal>().map_or(Duration::ZERO, |refusal| refusal.retry_after);
+                sleep(backoff.next() + asked).await;
+            }
+        }
+    }
+}
+
+struct Session<'a> {
+    link: &'a Arc<Link>,
+    name: Option<String>,
+    /// With none, the server answers at once and in full.
+    revision: Option<String>,
+    /// What the pairing card says, while it shows.
+    pairing: Option<Pairing>,
+    /// The `refresh` commands that wait for the program to come again.
+    refreshes: Vec<String>,
+}
+
+impl Session<'_> {
+    fn check_in(&self) -> CheckIn {
+        let (screen, commands) = (self.link.screen.borrow().clone(), self.link.commands.borrow());
+        CheckIn {
+            protocol: PROTOCOL,
+            kind: ScreenKind::Native,
+            name: self.name.clone(),
+            capabilities: Capabilities {
+                size: screen.size,
+                max_lines: Some(screen.size.width.min(screen.size.height)),
+                app_version: env!("CARGO_PKG_VERSION").into(),
+                renderer: screen.renderer.into(),
+                adapter: screen.adapter,
+                widgets: WIDGET_TYPES.iter().map(ToString::to_string).collect(),
+                commands: vec!["screenshot".into(), "refresh".into()],
+            },
+            revision: self.revision.clone(),
+            showing: screen.showing,
+            running: commands.running.clone(),
+            results: commands.unreported.clone(),
+            faults: [screen.faults, self.link.download_faults.borrow().clone()].concat(),
+            ..CheckIn::default()
+        }
+    }
+
+    fn follow(&mut self, answer: Answer, round_trip: Duration) {
+        let Link { remote, store, edition, .. } = &**self.link;
+        let travel_ms = (round_trip.as_millis() as u64).saturating_sub(answer.held_ms);
+        if travel_ms < TRUSTED_TRAVEL_MS || self.revision.is_none() {
+            let server_ms = answer.server_time_ms.saturating_add_unsigned(travel_ms / 2);
+            remote.send(Event::Skew(server_ms.saturating_sub(clock::machine_ms())));
+        }
+        self.revision = Some(answer.revision.clone());
+        if let Some(pairing) = answer.pairing {
+            self.offer_pairing(pairing);
+        } else if let Some(program) = answer.program {
+            let sent = Arc::new(Edition { revision: answer.revision, program });
+            remote.send(Event::Play(Show::from(&*sent)));
+            edition.send_if_modified(|known| known.replace(sent) != *known);
+            self.pairing = None;
+        }
+        if !self.refreshes.is_empty() {
+            store.blobs.distrust();
+            remote.send(Event::Redraw);
+        }
+        for id in self.refreshes.drain(..) {
+            self.link.commands.send_modify(|commands| commands.end(&id, None));
+        }
+        answer.commands.into_iter().for_each(|command| self.obey(command));
+    }
+
+    fn offer_pairing(&mut self, pairing: Pairing) {
+        self.link.edition.send_if_modified(|known| known.take().is_some());
+        if self.pairing.as_ref() != Some(&pairing) {
+            // A closed pipe is no reason to stop.
+            drop(writeln!(std::io::stdout(), "Pairing code: {}", pairing.code));
+            self.link.remote.send(Event::Play(Card::Pairing(pairing.clone()).into()));
+            self.pairing = Some(pairing);
+        }
+    }
+
+    /// A program plays on without its server, but a code would expire unseen.
+    fn lose_contact(&mut self) {
+        if self.pairing.take().is_some() {
+            self.revision = None;
+            self.link.remote.send(Event::Play(Card::connecting(self.link.client.server()).into()));
+        }
+    }
+
+    fn obey(&mut self, Command { id, kind }: Command) {
+        let mut is_new = false;
+        self.link.commands.send_modify(|commands| is_new = commands.arrive(&id));
+        if !is_new {
+            return;
+        }
+        tracing::info!(id, "command {kind:?}");
+        match kind {
+            CommandKind::Screenshot => drop(tokio::spawn(captures::screenshot(self.link.clone(), id))),
+            CommandKind::Refresh => {
+                self.revision = None;
+                self.refreshes.push(id);
+            }
+            CommandKind::Unknown => {
+                let error = "This version of the player does not know the command.";
+                self.link.commands.send_modify(|commands| commands.end(&id, Some(error.into())));
+            }
+        }
+    }
+}

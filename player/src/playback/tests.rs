@@ -1,0 +1,137 @@
+//! Playback, with the time set by hand and a studio that paints each piece one shade of red.
+
+use anyhow::anyhow;
+use placard_program::{Easing, Item, Keyframe, Keyframes, Loop, Pose};
+use placard_render::cpu;
+use placard_scene::Color;
+
+use super::*;
+
+const SIZE: Size = Size::new(4, 2);
+const STANDBY: u8 = 1;
+
+/// A loop of one second for each of these shades.
+fn show(revision: &str, shades: &[u8]) -> Show {
+    let items = shades.iter().map(|shade| Item { content_id: shade.to_string(), duration_ms: 1000 }).collect();
+    let piece = |shade: &u8| Piece { id: shade.to_string(), version: 1, material: Material::Unreadable };
+    Show { revision: Some(revision.into()), ..Show::of_own(Loop { anchor_ms: 0, items }, shades.iter().map(piece)) }
+}
+
+/// Each piece fades in over 100 ms.
+fn painted(Order { piece, size }: &Order) -> Result<Composed, Failure> {
+    let frames =
+        [(0, 0.0), (100, 1.0)].map(|(at_ms, opacity)| Keyframe { at_ms, pose: Pose { opacity, ..Pose::REST } });
+    let entrance = Some(Keyframes { easing: Easing::Linear, frames: frames.into() });
+    let background = Color([piece.id.parse().unwrap_or(STANDBY), 0, 0, 255]);
+    let composition = Composition { size: *size, background, layers: Vec::new(), entrance, exit: None };
+    Ok(Composed { composition, faults: Vec::new() })
+}
+
+fn at(ms: i64) -> Now {
+    Now { steady_ms: ms as f64, wall_ms: ms }
+}
+
+/// Steps until nothing more is ordered, and gives the last step with the ids that were.
+fn run(playback: &mut Playback, ms: i64, broken: &[&str]) -> (Step, Vec<String>) {
+    let mut ordered = Vec::new();
+    loop {
+        let step = playback.advance(at(ms), SIZE);
+        let Some(order) = &step.order else { return (step, ordered) };
+        let is_broken = broken.contains(&order.piece.id.as_str());
+        playback.deliver(if is_broken { Err(anyhow!("bad").into()) } else { painted(order) }, ms as f64);
+        ordered.push(order.piece.id.clone());
+    }
+}
+
+fn shade(step: &Step) -> u8 {
+    cpu::draw(step.frame.as_ref().unwrap()).pixels()[0][0]
+}
+
+#[test]
+fn a_still_picture_never_wakes() {
+    let (step, _) = run(&mut Playback::new(show("a", &[100])), 0, &[]);
+    assert_eq!((shade(&step), step.wake_ms, step.is_at_rest), (100, None, true));
+}
+
+#[test]
+fn the_old_picture_stays_until_the_new_one_is_composed_which_then_gets_its_whole_transition() {
+    let mut playback = Playback::new(show("a", &[100]));
+    run(&mut playback, 0, &[]);
+    playback.play(show("b", &[200]), 5000.0);
+    let order = playback.advance(at(5000), SIZE).order.unwrap();
+    let waiting = playback.advance(at(5500), SIZE);
+    assert_eq!((shade(&waiting), waiting.is_at_rest), (100, false));
+    playback.deliver(painted(&order), 6000.0);
+    assert_eq!(shade(&playback.advance(at(6050), SIZE)), 150);
+    assert_eq!(playback.showing().unwrap().revision, "a");
+    assert_eq!(shade(&playback.advance(at(6100), SIZE)), 200);
+    assert_eq!(playback.showing().unwrap().revision, "b");
+}
+
+#[test]
+fn a_long_loop_composes_one_item_ahead_and_changes_on_the_beat() {
+    let mut playback = Playback::new(show("a", &[100, 200, 30, 40]));
+    let (step, ordered) = run(&mut playback, 300, &[]);
+    assert_eq!((step.wake_ms, ordered), (Some(1000.0), vec!["100".into(), "200".into()]));
+    let (step, ordered) = run(&mut playback, 1050, &[]);
+    assert_eq!((shade(&step), ordered.len()), (150, 0));
+    assert_eq!(run(&mut playback, 1100, &[]).1, ["30"]);
+    assert!(playback.shelf.get(playback.show.piece(0)).is_none());
+}
+
+#[test]
+fn a_short_loop_is_composed_once() {
+    let mut playback = Playback::new(show("a", &[10, 20, 30]));
+    assert_eq!((0..90).map(|tenth| run(&mut playback, tenth * 100, &[]).1.len()).sum::<usize>(), 3);
+}
+
+#[test]
+fn the_same_content_in_a_new_program_carries_on() {
+    let mut playback = Playback::new(show("a", &[100]));
+    run(&mut playback, 0, &[]);
+    playback.play(show("b", &[100]), 500.0);
+    let (step, ordered) = run(&mut playback, 500, &[]);
+    assert_eq!((step.is_at_rest, ordered.len()), (true, 0));
+    assert_eq!(playback.showing().unwrap().revision, "b");
+}
+
+#[test]
+fn a_broken_item_keeps_its_turn_which_the_item_before_it_fills() {
+    let mut playback = Playback::new(show("a", &[10, 20, 30, 40]));
+    assert_eq!(shade(&run(&mut playback, 1500, &["20"]).0), 10);
+    assert_eq!(shade(&run(&mut playback, 1999, &["20"]).0), 10);
+    assert_eq!(shade(&run(&mut playback, 2100, &["20"]).0), 30);
+    assert_eq!(playback.faults(), ["20: It cannot be shown: bad"]);
+    playback.play(show("b", &[10]), 3000.0);
+    assert!(playback.faults().is_empty());
+}
+
+#[test]
+fn with_nothing_to_show_the_standby_card_stands_in() {
+    let mut playback = Playback::new(show("a", &[10]));
+    assert_eq!(run(&mut playback, 0, &["10"]).0.wake_ms, Some(GRACE_MS));
+    assert_eq!(shade(&run(&mut playback, 1000, &["10"]).0), STANDBY);
+    assert_eq!(playback.showing(), None);
+    assert_eq!(shade(&run(&mut Playback::new(show("a", &[])), 0, &[]).0), STANDBY);
+}
+
+#[test]
+fn a_file_that_arrives_while_its_scene_is_being_tried_is_not_missed() {
+    let mut playback = Playback::new(show("a", &[10]));
+    playback.advance(at(0), SIZE);
+    playback.files_arrived();
+    playback.deliver(Err(Failure::Lacking), 0.0);
+    assert!(playback.advance(at(0), SIZE).order.is_some());
+    playback.deliver(Err(Failure::Lacking), 0.0);
+    assert!(playback.advance(at(0), SIZE).order.is_none());
+}
+
+#[test]
+fn a_resized_screen_keeps_its_picture_and_gets_a_sharp_one_with_no_transition() {
+    let (mut playback, larger) = (Playback::new(show("a", &[100])), Size::new(8, 8));
+    run(&mut playback, 0, &[]);
+    let stretched = playback.advance(at(500), larger);
+    assert_eq!((shade(&stretched), stretched.frame.unwrap().size, stretched.is_at_rest), (100, larger, false));
+    playback.deliver(painted(&stretched.order.unwrap()), 600.0);
+    assert!(playback.advance(at(600), larger).is_at_rest);
+}

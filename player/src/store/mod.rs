@@ -1,0 +1,140 @@
+//! The state folder: the screen's secret, its last complete program, and the files of its programs.
+
+mod blobs;
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, bail};
+pub use blobs::Blobs;
+use parking_lot::Mutex;
+use placard_program::{BlobRef, Program};
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+const SECRET: &str = "secret";
+const PROGRAM: &str = "program.json";
+/// Holds files while they are written. It is emptied at every start.
+const PARTIAL: &str = "partial";
+
+/// A program, with the server's name for it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edition {
+    /// The revision of the answer that brought it.
+    pub revision: String,
+    /// The program.
+    pub program: Program,
+}
+
+/// An open state folder, which no other player can open meanwhile.
+pub struct Store {
+    /// The files of programs.
+    pub blobs: Blobs,
+    folder: PathBuf,
+    secret: String,
+    saved: Mutex<Option<Arc<Edition>>>,
+    _lock: File,
+}
+
+impl Edition {
+    /// The files that it needs. One that is shared comes more than once.
+    pub fn blobs(&self) -> impl Iterator<Item = BlobRef> {
+        self.program.contents.values().flat_map(|content| content.source.blobs())
+    }
+}
+
+impl Store {
+    /// Opens the folder, making it and a secret if there are none. Its blobs may take `cache_bytes`.
+    pub fn open(folder: &Path, cache_bytes: u64) -> anyhow::Result<Self> {
+        Self::prepare(folder, cache_bytes).with_context(|| format!("cannot use the state folder {}", folder.display()))
+    }
+
+    fn prepare(folder: &Path, cache_bytes: u64) -> anyhow::Result<Self> {
+        fs::create_dir_all(folder.join(PARTIAL))?;
+        let lock = File::options().append(true).create(true).open(folder.join("lock"))?;
+        // Some file systems have no locks, and a player there does without.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another player is using it; give each its own with --state");
+        }
+        for leftover in fs::read_dir(folder.join(PARTIAL))? {
+            fs::remove_file(leftover?.path())?;
+        }
+        let saved = fs::read(folder.join(PROGRAM)).ok().and_then(|file| {
+            serde_json::from_slice(&file).inspect_err(|cause| tracing::warn!("{PROGRAM} is damaged: {cause}")).ok()
+        });
+        let blobs = Blobs::new(folder.join("blobs"), cache_bytes)?;
+        Ok(Self { blobs, folder: folder.into(), secret: secret(folder)?, saved: Mutex::new(saved), _lock: lock })
+    }
+
+    /// What this screen is known by to its server.
+    pub fn secret(&self) -> &str {
+        &self.secret
+    }
+
+    /// The program that the next start will begin with.
+    pub fn saved(&self) -> Option<Arc<Edition>> {
+        self.saved.lock().clone()
+    }
+
+    /// Makes a program, or the lack of one, outlast a power cut. Nothing is written if it is saved already.
+    pub fn save(&self, edition: Option<Arc<Edition>>) -> io::Result<()> {
+        if self.saved() == edition {
+            return Ok(());
+        }
+        match &edition {
+            Some(edition) => {
+                self.blobs.flush(edition.blobs())?;
+                replace(&self.folder, PROGRAM, &serde_json::to_vec(edition)?)?;
+            }
+            None => match fs::remove_file(self.folder.join(PROGRAM)) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            },
+        }
+        *self.saved.lock() = edition;
+        Ok(())
+    }
+
+    /// A new file that deletes itself unless it is given a name.
+    pub fn partial(&self) -> io::Result<NamedTempFile> {
+        partial(&self.folder)
+    }
+}
+
+fn secret(folder: &Path) -> io::Result<String> {
+    match fs::read(folder.join(SECRET)) {
+        Ok(file) => match hex::decode(file.trim_ascii()) {
+            Ok(bytes) if bytes.len() == 32 => return Ok(hex::encode(bytes)),
+            _ => tracing::warn!("the secret is damaged, so this screen has to be paired again"),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        // A secret that merely cannot be read today must not be replaced.
+        Err(error) => return Err(error),
+    }
+    let secret = hex::encode(rand::random::<[u8; 32]>());
+    replace(folder, SECRET, secret.as_bytes())?;
+    Ok(secret)
+}
+
+fn partial(folder: &Path) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder.join(PARTIAL))?;
+    NamedTempFile::new_in(folder.join(PARTIAL))
+}
+
+/// Writes a file that only its owner can read, so that a power cut leaves either the old one or the new.
+fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let mut file = partial(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(folder.join(name))?;
+    sync_folder(folder)
+}
+
+/// Makes the names in a folder durable. Only Unix can open a folder.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

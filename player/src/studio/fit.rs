@@ -1,0 +1,44 @@
+//! Fits a composition onto a screen of another size, without painting it again.
+
+use std::borrow::Cow;
+
+use placard_program::{Keyframes, LayerContent, Motion};
+use placard_render::{Composition, Layer};
+use placard_scene::{Rect, Size};
+
+/// The composition as large as fits inside `size`, on its own background.
+pub fn fitted(composition: &Composition, size: Size) -> Cow<'_, Composition> {
+    if composition.size == size {
+        return Cow::Borrowed(composition);
+    }
+    let (from, to) = (composition.size.rect(), size.rect());
+    let (across, down) = (to.w / from.w.max(1.0), to.h / from.h.max(1.0));
+    let scale = across.min(down);
+    let mut fitted = Composition { size, ..composition.clone() };
+    scale_layers(&mut fitted.layers, scale);
+    let area = Rect::around(to.center(), from.w * scale, from.h * scale).snapped();
+    fitted.layers = vec![Layer::new(area, LayerContent::Group(fitted.layers))];
+    // These move the whole screen, bars included, so a slide must still clear it.
+    fitted.entrance.iter_mut().chain(&mut fitted.exit).for_each(|keyframes| scale_moves(keyframes, across, down));
+    Cow::Owned(fitted)
+}
+
+fn scale_layers(layers: &mut [Layer], scale: f32) {
+    for layer in layers {
+        layer.rect = layer.rect.scaled(scale);
+        layer.radius *= scale;
+        if let Some(Motion::Keyframes(keyframes)) = &mut layer.motion {
+            scale_moves(keyframes, scale, scale);
+        }
+        if let LayerContent::Group(children) = &mut layer.content {
+            scale_layers(children, scale);
+        }
+    }
+}
+
+fn scale_moves(keyframes: &mut Keyframes, across: f32, down: f32) {
+    for frame in &mut keyframes.frames {
+        frame.pose.dx *= across;
+        frame.pose.dy *= down;
+    }
+}
