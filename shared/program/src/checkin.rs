@@ -37,12 +37,16 @@ pub struct CheckIn {
     pub name: Option<String>,
     /// The code of the connection URL that a browser opened.
     pub link: Option<String>,
+    /// Whether the browser has only just opened that URL, and has had no answer yet.
+    pub opening: bool,
     /// What the screen is and can do.
     pub capabilities: Capabilities,
     /// The revision of the last answer. The server holds the request only while this is current.
     pub revision: Option<String>,
     /// What is on screen.
     pub showing: Option<Showing>,
+    /// The ids of commands that have arrived and not yet ended. The server soon repeats any other that has no result.
+    pub running: Vec<String>,
     /// How commands ended. Each is repeated until a check-in that carried it has been answered.
     pub results: Vec<CommandResult>,
     /// What is going wrong now, in plain words.
@@ -66,6 +70,8 @@ pub enum ScreenKind {
 pub struct Capabilities {
     /// The picture's size in device pixels, after rotation.
     pub size: Size,
+    /// The most lines that it wants the server to compose for it, such as 2160. Left out, 1080.
+    pub max_lines: Option<u32>,
     /// The player's version.
     pub app_version: String,
     /// `gpu`, `cpu` or `browser`.

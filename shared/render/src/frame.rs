@@ -64,6 +64,12 @@ impl Frame {
         Self::at(composition, f64::INFINITY)
     }
 
+    /// What a preview shows: a composition at a moment, or with none, settled.
+    pub fn at_moment(composition: &Composition, moment: Option<placard_scene::Moment>) -> Self {
+        let elapsed_ms = moment.and_then(placard_scene::Moment::elapsed_ms);
+        elapsed_ms.map_or_else(|| Self::settled(composition), |elapsed_ms| Self::at(composition, elapsed_ms as f64))
+    }
+
     /// The frame `elapsed_ms` after `new` began to replace `old`, which had then been showing for `old_elapsed_ms`.
     /// `None` once the change is over, when `old` is no longer needed.
     pub fn between(old: &Composition, old_elapsed_ms: f64, new: &Composition, elapsed_ms: f64) -> Option<Self> {

@@ -16,8 +16,9 @@ pub use color::Color;
 pub use document::{Canvas, Document, Placed, Widget};
 pub use geometry::{Rect, Size};
 pub use moment::Moment;
-pub use spelling::nearest;
+pub use spelling::{nearest, suggestion};
 pub use transition::{Direction, Transition, TransitionKind, Transitions};
 pub use validate::{
-    Catalog, Checked, Finding, FindingType, Limits, Severity, Validation, assign_widget_ids, media_ids, validate,
+    Catalog, Checked, Fault, Finding, FindingType, Limits, Severity, Structure, Validation, assign_widget_ids,
+    media_ids, validate,
 };

@@ -70,6 +70,9 @@ impl JsonSchema for Moment {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "examples": ["300ms", "1.5s", "2030-05-01T09:00:00Z"] })
+        json_schema!({
+            "anyOf": [{ "type": "string" }, { "type": "number" }],
+            "examples": ["300ms", "1.5s", "2030-05-01T09:00:00Z"],
+        })
     }
 }

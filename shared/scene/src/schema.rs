@@ -9,7 +9,7 @@ pub fn document() -> Value {
 }
 
 /// A self-contained schema that refuses unknown fields.
-pub(crate) fn of<T: JsonSchema>() -> Value {
+pub fn of<T: JsonSchema>() -> Value {
     SchemaSettings::draft2020_12()
         .with(|settings| settings.inline_subschemas = true)
         .with_transform(RecursiveTransform(simplify))

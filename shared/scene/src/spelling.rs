@@ -19,3 +19,11 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)
 }
+
+/// "Did you mean …?" where a name is close, else the names that exist.
+pub fn suggestion(wrong: &str, names: &[&str]) -> String {
+    match nearest(wrong, names.iter().copied()) {
+        Some(right) => format!("Did you mean \"{right}\"?"),
+        None => format!("Use one of: {}.", names.join(", ")),
+    }
+}

@@ -12,9 +12,9 @@ use std::{collections::BTreeSet, sync::LazyLock};
 pub use finding::{Finding, FindingType, Severity, Validation};
 use serde::Deserialize;
 use serde_json::Value;
-use structure::Structure;
+pub use structure::{Fault, Structure};
 
-use crate::Document;
+use crate::{Document, suggestion};
 
 /// What exists outside a document.
 pub trait Catalog {
@@ -150,13 +150,5 @@ impl Report<'_> {
         for (index, widget) in widgets(document).iter().enumerate() {
             widget::check(self, &format!("/widgets/{index}"), widget, catalog);
         }
-    }
-}
-
-/// "Did you mean …?" where a name is close, else the names that exist.
-fn suggestion(wrong: &str, names: &[&str]) -> String {
-    match crate::nearest(wrong, names.iter().copied()) {
-        Some(right) => format!("Did you mean \"{right}\"?"),
-        None => format!("Use one of: {}.", names.join(", ")),
     }
 }

@@ -20,6 +20,7 @@ pub(super) fn check(report: &mut Report<'_>, document: &Value) {
         report.add(FindingType::DocumentInvalid, "/layoutTemplateId".into(), message, suggestion(id, &ids));
     }
     let canvas = Canvas::deserialize(&document["canvas"]).ok().map(|canvas| canvas.size().rect());
+    let canvas = canvas.filter(|canvas| !canvas.is_empty());
     let (mut ids, mut slots) = (HashSet::new(), HashMap::new());
     for (index, widget) in widgets(document).iter().enumerate().filter(|(_, widget)| widget.is_object()) {
         let path = |field: &str| format!("/widgets/{index}/{field}");

@@ -6,15 +6,20 @@ use serde_json::Value;
 use crate::{Color, nearest};
 
 /// A schema, ready to check values.
-pub(super) struct Structure {
+pub struct Structure {
     schema: Value,
     validator: Validator,
 }
 
 /// A fault at a JSON pointer into the checked value.
-pub(super) struct Fault {
+#[derive(Debug, serde::Serialize)]
+pub struct Fault {
+    /// Where it lies.
+    #[serde(rename = "path")]
     pub pointer: String,
+    /// What is wrong.
     pub message: String,
+    /// The remedy.
     pub hint: String,
 }
 
@@ -41,6 +46,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 ];
 
 impl Structure {
+    /// Compiles a schema from [`crate::schema::of`].
     pub fn new(schema: Value) -> Self {
         let validator = jsonschema::options()
             .with_format("color", |text: &str| text.parse::<Color>().is_ok())
@@ -50,6 +56,7 @@ impl Structure {
         Self { schema, validator }
     }
 
+    /// Every way in which a value departs from the schema.
     pub fn faults(&self, value: &Value) -> Vec<Fault> {
         let mut faults = Vec::new();
         if !self.validator.is_valid(value) {
@@ -100,7 +107,12 @@ impl Structure {
             Kind::MaxLength { limit } => {
                 (format!("{name} is longer than the limit of {limit} characters."), "Shorten it.".to_owned())
             }
-            Kind::MinLength { .. } => (format!("{name} is empty."), format!("Fill it in. {}", description(schema))),
+            Kind::MaxItems { limit } => {
+                (format!("{name} has more than the limit of {limit} entries."), "Send fewer at a time.".to_owned())
+            }
+            Kind::MinLength { .. } | Kind::MinItems { .. } => {
+                (format!("{name} is empty."), format!("Fill it in. {}", description(schema)))
+            }
             _ => (format!("{name} cannot be {found}."), use_instead(schema)),
         };
         report(pointer.to_owned(), message, hint);
@@ -143,7 +155,11 @@ fn expectation(schema: &Value) -> String {
         _ => String::new(),
     };
     match schema["type"].as_str().unwrap_or_default() {
-        _ if schema.get("enum").is_some() => format!("one of {}", options(schema).collect::<Vec<_>>().join(", ")),
+        _ if schema.get("enum").is_some() => {
+            let options = schema["enum"].as_array().into_iter().flatten();
+            let options = options.map(|option| option.as_str().map_or_else(|| option.to_string(), str::to_owned));
+            format!("one of {}", options.collect::<Vec<_>>().join(", "))
+        }
         _ if schema["format"] == "color" => {
             "a CSS colour such as \"#1d4ed8\", \"white\" or \"rgba(0, 0, 0, 0.5)\"".into()
         }

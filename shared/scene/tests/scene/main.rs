@@ -1,3 +1,4 @@
 //! Tests of scene documents and their catalogues.
 
 mod graphics;
+mod validation;

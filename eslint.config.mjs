@@ -1,0 +1,20 @@
+// Lint rules for the web display and for every script under tests/.
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['target/', 'data/'] },
+  js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
+  {
+    // Tests hand functions to a browser, so they see its globals too.
+    files: ['**/*.mjs'],
+    languageOptions: { globals: { ...globals.browser, ...globals.node } },
+  },
+  {
+    // These files are joined into one script and use each other's names, which `npm run types` checks.
+    files: ['player/web/**/*.js'],
+    languageOptions: { ecmaVersion: 2016, sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local', caughtErrorsIgnorePattern: '^_' }] },
+  },
+];

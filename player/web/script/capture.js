@@ -1,0 +1,90 @@
+// Screenshots. A page cannot read the screen, so it draws the very elements that are on the stage, as they are posed.
+
+/**
+ * An upright image of a picture on a stage of this size.
+ * @param {Picture} picture
+ * @param {Size} stage
+ * @param {number} longSide The image is shrunk to this.
+ * @param {'image/png' | 'image/jpeg'} type
+ * @returns {Promise<Blob>}
+ */
+function capture(picture, stage, longSide, type) {
+  return new Promise((resolve, reject) => {
+    const shrink = Math.min(1, longSide / Math.max(stage.width, stage.height));
+    const context = canvasOf({ width: stage.width * shrink, height: stage.height * shrink });
+    context.fillStyle = cssColor(picture.composition.background);
+    context.fillRect(0, 0, stage.width, stage.height);
+    context.scale(picture.scale * shrink, picture.scale * shrink);
+    drawSprite(context, picture.root);
+    context.canvas.toBlob(image => (image ? resolve(image) : reject(new Error('the image could not be encoded'))), type, 0.8);
+  });
+}
+
+/** @param {Size} size */
+function canvasOf(size) {
+  const canvas = document.createElement('canvas');
+  canvas.width = Math.max(1, Math.round(size.width));
+  canvas.height = Math.max(1, Math.round(size.height));
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Sprite} sprite
+ */
+function drawSprite(context, sprite) {
+  const { rect, radius, rotation } = sprite.layer;
+  const { x, y, opacity, hidden: [left, top, right, bottom] } = sprite.placement();
+  context.save();
+  context.translate(x + rect.w / 2, y + rect.h / 2);
+  context.rotate((rotation * Math.PI) / 180);
+  context.scale(sprite.pose.scale, sprite.pose.scale);
+  context.translate(-rect.w / 2, -rect.h / 2);
+  clip(context, rectOf({ width: rect.w, height: rect.h }), radius);
+  if (left || top || right || bottom) clip(context, { x: left, y: top, w: rect.w - left - right, h: rect.h - top - bottom }, 0);
+  context.globalAlpha = opacity;
+  if (opacity < 1 && sprite.children.length > 0) {
+    // A group fades as one: its layers must not show through each other.
+    const group = canvasOf({ width: rect.w, height: rect.h });
+    drawContent(group, sprite);
+    context.drawImage(group.canvas, 0, 0);
+  } else {
+    drawContent(context, sprite);
+  }
+  context.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Sprite} sprite
+ */
+function drawContent(context, sprite) {
+  const { rect, content } = sprite.layer;
+  if (content.solid) {
+    context.fillStyle = cssColor(content.solid);
+    context.fillRect(0, 0, rect.w, rect.h);
+  }
+  if ('imageSmoothingQuality' in context) context.imageSmoothingQuality = 'medium';
+  if (sprite.image) context.drawImage(sprite.image, 0, 0, rect.w, rect.h);
+  sprite.children.forEach(child => drawSprite(context, child));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Rect} rect
+ * @param {number} radius
+ */
+function clip(context, { x, y, w, h }, radius) {
+  const corner = Math.min(radius, w / 2, h / 2);
+  context.beginPath();
+  if (corner > 0) {
+    context.moveTo(x + corner, y);
+    context.arcTo(x + w, y, x + w, y + h, corner);
+    context.arcTo(x + w, y + h, x, y + h, corner);
+    context.arcTo(x, y + h, x, y, corner);
+    context.arcTo(x, y, x + w, y, corner);
+  } else {
+    context.rect(x, y, Math.max(0, w), Math.max(0, h));
+  }
+  context.clip();
+}

@@ -1,0 +1,78 @@
+// Runs the server's commands, each once, and sends the captures that nobody asked for.
+
+const COMMANDS = ['screenshot', 'refresh'];
+
+class Commands {
+  /**
+   * @param {Server} server
+   * @param {Playback} playback
+   * @param {() => void} onResult
+   */
+  constructor(server, playback, onResult) {
+    this.server = server;
+    this.playback = playback;
+    this.onResult = onResult;
+    /** @type {string[]} The commands that the server last listed. It forgets one when it has the result. */
+    this.running = [];
+    /** @type {CommandResult[]} */
+    this.results = [];
+    /** @type {string[]} Screenshot commands that wait for the program to be on screen. */
+    this.screenshots = [];
+    /** @type {?string} */
+    this.refreshId = null;
+    /** @type {?string} The revision in the last capture; null when the next is due whatever shows. */
+    this.captured = null;
+    this.routineTimer = 0;
+  }
+
+  /**
+   * @param {Command[]} commands
+   * @param {CommandResult[]} delivered The results in the check-in that these commands answer.
+   */
+  receive(commands, delivered) {
+    // Reloading only now means that the server has the result, and that there is a server to load the page from.
+    if (delivered.some(result => result.id === this.refreshId)) location.reload();
+    this.results = this.results.filter(result => !delivered.includes(result));
+    for (const { id, kind } of commands.filter(command => !this.running.includes(command.id))) {
+      if (kind === 'screenshot') this.screenshots.push(id);
+      else this.results.push({ id, error: COMMANDS.includes(kind) ? null : `a web display cannot ${kind}` });
+      if (kind === 'refresh') this.refreshId = id;
+    }
+    this.running = commands.map(command => command.id);
+    this.screenshots = this.screenshots.filter(id => this.running.includes(id));
+  }
+
+  /**
+   * Sends the captures that are due, once the program is on screen or has failed to get there.
+   * @param {?string} revision The server's latest.
+   */
+  captureIfDue(revision) {
+    const { stage, showing, fault } = this.playback;
+    const isSettled = fault !== null || (showing !== null && showing.revision === revision);
+    if (!isSettled || !stage.isAtRest) return;
+    const asked = this.screenshots.splice(0);
+    const fail = (/** @type {string} */ id, /** @type {?string} */ error) => {
+      this.results.push({ id, error });
+      this.onResult();
+    };
+    if (!stage.current || !showing) return asked.forEach(id => fail(id, fault));
+    if (asked.length === 0 && this.captured === showing.revision) return;
+
+    this.captured = showing.revision;
+    clearTimeout(this.routineTimer);
+    this.routineTimer = setTimeout(() => {
+      this.captured = null;
+      this.onResult();
+    }, ROUTINE_CAPTURE_MS);
+    if (asked.length === 0) {
+      const small = capture(stage.current.picture, stage.size, ROUTINE_CAPTURE_SIDE, 'image/jpeg');
+      // The next routine capture makes up for one that is lost.
+      small.then(image => this.server.upload(image, showing, null)).catch(() => null);
+      return;
+    }
+    const full = capture(stage.current.picture, stage.size, Infinity, 'image/png');
+    for (const id of asked) {
+      full.then(image => this.server.upload(image, showing, id)).catch((/** @type {Error} */ error) => fail(id, error.message));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+// The web display: joins the check-in loop to playback, and starts them.
+
+/** A window that is being dragged to a new size asks for a new composition only once it has stopped. */
+const RESIZE_PAUSE_MS = 300;
+
+class Display {
+  /** @param {Identity} identity */
+  constructor(identity) {
+    const server = new Server(identity);
+    this.identity = identity;
+    this.clock = new Clock();
+    this.store = new Store(identity.key);
+    this.files = new Files(server, this.store);
+    this.playback = new Playback(byId('stage'), this.files, this.clock, () => this.changed());
+    this.commands = new Commands(server, this.playback, () => this.changed());
+    this.link = new Link(server, () => this.report(), this.receive.bind(this), showTrouble);
+    this.hasAnswer = false;
+    /** @type {?string} */
+    this.revision = null;
+    this.reportedSize = this.playback.stage.size;
+    this.resizeTimer = 0;
+  }
+
+  start() {
+    this.turnTo(null);
+    watchWindow(() => this.resized());
+    document.addEventListener('visibilitychange', () => this.changed());
+    this.link.send();
+    this.store.load().then(saved => {
+      if (!saved || this.hasAnswer) return;
+      this.clock.offsetMs = saved.clockOffsetMs;
+      this.turnTo(saved.program.rotation);
+      this.playback.play(saved.revision, saved.program);
+    });
+  }
+
+  /** @returns {CheckIn} */
+  report() {
+    const { link, version, maxLines } = this.identity;
+    const faults = [this.playback.fault, document.hidden ? 'the page is hidden behind another tab or app' : null];
+    return {
+      protocol: PROTOCOL,
+      kind: 'web',
+      link,
+      opening: !this.hasAnswer,
+      capabilities: {
+        size: this.reportedSize,
+        maxLines,
+        appVersion: version,
+        renderer: 'browser',
+        adapter: navigator.userAgent,
+        commands: COMMANDS,
+      },
+      revision: this.revision,
+      showing: this.playback.showing,
+      running: this.commands.running,
+      results: this.commands.results.slice(),
+      faults: faults.filter(fault => fault !== null),
+    };
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {CheckIn} sent
+   * @param {number} roundTripMs
+   */
+  receive(answer, sent, roundTripMs) {
+    const clockMoved = this.clock.learn(answer, roundTripMs);
+    const isNews = answer.revision !== this.revision;
+    this.hasAnswer = true;
+    this.revision = answer.revision;
+    if (answer.pairing && isNews) {
+      this.playback.stop();
+      this.files.wipe();
+      this.turnTo(null);
+      showPairing(answer.pairing, this.identity.link !== null);
+    } else if (answer.program) {
+      this.turnTo(answer.program.rotation);
+      // After a quarter turn, this program was composed for the wrong shape. The next check-in fetches the right one.
+      if (this.reportedSize.width !== sent.capabilities.size.width) this.revision = null;
+      else this.playback.play(answer.revision, answer.program);
+    } else if (clockMoved && !this.playback.fault) {
+      this.playback.step();
+    }
+    this.commands.receive(answer.commands, sent.results);
+    this.changed();
+  }
+
+  changed() {
+    if (this.playback.showing) hideNotices();
+    this.commands.captureIfDue(this.revision);
+    this.link.update();
+  }
+
+  /** @param {?number} rotation The server's, which wins over the one in the URL. */
+  turnTo(rotation) {
+    const stage = this.playback.stage;
+    stage.rotation = rotation === null ? this.identity.rotation : rotation;
+    stage.layOut();
+    this.reportedSize = stage.size;
+  }
+
+  resized() {
+    this.playback.stage.layOut();
+    clearTimeout(this.resizeTimer);
+    this.resizeTimer = setTimeout(() => {
+      this.reportedSize = this.playback.stage.size;
+      this.changed();
+    }, RESIZE_PAUSE_MS);
+  }
+}
+
+// By then every file of the script has run, so their order does not matter.
+document.addEventListener('DOMContentLoaded', () => {
+  const identity = identify();
+  new Display(identity).start();
+  offerFullScreen();
+  keepAwake(identity.video);
+  allowOfflineReloads(identity.root);
+});

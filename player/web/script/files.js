@@ -1,0 +1,75 @@
+// A program's files, from memory, from storage or from the server, whichever has them first.
+
+class Files {
+  /**
+   * @param {Server} server
+   * @param {Store} store
+   */
+  constructor(server, store) {
+    this.server = server;
+    this.store = store;
+    /** @type {Map<string, Promise<Blob>>} */
+    this.known = new Map();
+    /** @type {Set<string>} Files whose stored copy may be damaged. */
+    this.suspect = new Set();
+    /** @type {?Program} */
+    this.program = null;
+  }
+
+  /** @param {BlobRef} blob */
+  get(blob) {
+    let file = this.known.get(blob.hash);
+    if (!file) {
+      const stored = this.suspect.has(blob.hash) ? Promise.resolve(null) : this.store.blob(blob.hash);
+      file = stored.then(copy => (copy && copy.size === blob.bytes ? copy : this.server.download(blob)));
+      file.catch(() => this.known.delete(blob.hash));
+      this.known.set(blob.hash, file);
+    }
+    return file;
+  }
+
+  /**
+   * Makes the next `get` ask the server.
+   * @param {BlobRef} blob
+   */
+  distrust(blob) {
+    this.known.delete(blob.hash);
+    this.suspect.add(blob.hash);
+  }
+
+  /**
+   * Fetches all of a program's files and stores them with it, unless a later program overtakes it.
+   * @param {string} revision
+   * @param {Program} program
+   * @param {Clock} clock
+   */
+  keep(revision, program, clock) {
+    if (this.program === program) return;
+    this.program = program;
+    const blobs = blobsOf(program);
+    const needed = new Set(blobs.map(blob => blob.hash));
+    Array.from(this.known.keys()).filter(hash => !needed.has(hash)).forEach(hash => this.known.delete(hash));
+
+    /** @type {Map<string, Blob>} */
+    const added = new Map();
+    const collect = (/** @type {BlobRef} */ blob) => this.get(blob).then(file => this.store.blob(blob.hash).then(copy => {
+      if (!copy || copy.size !== file.size || this.suspect.has(blob.hash)) added.set(blob.hash, file);
+    }));
+    Promise.all(blobs.map(collect)).then(
+      () => {
+        if (this.program !== program) return;
+        this.suspect.clear();
+        this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, added);
+      },
+      () => {
+        if (this.program === program) this.program = null;
+      }
+    );
+  }
+
+  wipe() {
+    this.program = null;
+    this.known.clear();
+    this.store.wipe();
+  }
+}

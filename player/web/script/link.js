@@ -1,0 +1,51 @@
+// The check-in loop: one request is always with the server, or about to be tried again.
+
+class Link {
+  /**
+   * @param {Server} server
+   * @param {() => CheckIn} report
+   * @param {(answer: Answer, sent: CheckIn, roundTripMs: number) => void} onAnswer
+   * @param {(error: RequestError) => void} onFailure
+   */
+  constructor(server, report, onAnswer, onFailure) {
+    this.server = server;
+    this.report = report;
+    this.onAnswer = onAnswer;
+    this.onFailure = onFailure;
+    this.backoff = new Backoff();
+    /** @type {?{body: string, abort: () => void}} */
+    this.held = null;
+    this.retryTimer = 0;
+    window.addEventListener('online', () => this.send());
+  }
+
+  /** Replaces the held check-in if the screen now has something else to report. */
+  update() {
+    if (this.held && this.held.body !== JSON.stringify(this.report())) this.send();
+  }
+
+  send() {
+    clearTimeout(this.retryTimer);
+    if (this.held) this.held.abort();
+    const report = this.report();
+    const body = JSON.stringify(report);
+    const sentAt = performance.now();
+    const request = this.server.request(CHECK_IN_PATH, new Blob([body], { type: 'application/json' }), 'json', HOLD_MS + 10000);
+    this.held = { body, abort: request.abort };
+    request.reply
+      .then(reply => {
+        this.held = null;
+        const answer = /** @type {?Answer} */ (reply);
+        // A hotel's sign-in page answers 200 too.
+        if (!answer || typeof answer.revision !== 'string') throw new Error('something other than the server answered');
+        this.onAnswer(answer, report, performance.now() - sentAt);
+        this.backoff.reset();
+        this.send();
+      })
+      .catch((/** @type {RequestError} */ error) => {
+        this.held = null;
+        this.retryTimer = setTimeout(() => this.send(), Math.max(this.backoff.nextMs(), Math.min(error.retryAfterMs || 0, 60000)));
+        this.onFailure(error);
+      });
+  }
+}

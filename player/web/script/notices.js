@@ -1,0 +1,37 @@
+// What shows while there is no picture: the pairing code, or word that the display is getting ready.
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @param {Pairing} pairing
+ * @param {boolean} hasLink Whether a link was offered in vain.
+ */
+function showPairing(pairing, hasLink) {
+  const code = byId('code');
+  code.textContent = '';
+  for (const character of pairing.code) {
+    code.appendChild(document.createElement('span')).textContent = character;
+  }
+  byId('address').textContent = pairing.url.replace(/^http:\/\//, '');
+  byId('taken').hidden = !hasLink;
+  byId('pairing').hidden = false;
+  byId('connecting').hidden = true;
+}
+
+/**
+ * Tells the installer why nothing shows yet. Once there has been a picture or a code, this notice is gone for good.
+ * @param {RequestError} error
+ */
+function showTrouble(error) {
+  byId('trouble').textContent = error.status === 429
+    ? 'There have been too many tries from this network. Check the link; this screen will try again by itself.'
+    : 'Waiting for the server. This screen will start by itself.';
+}
+
+function hideNotices() {
+  byId('pairing').hidden = true;
+  byId('connecting').hidden = true;
+}

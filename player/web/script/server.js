@@ -1,0 +1,120 @@
+// Requests to the server, its clock, and the pauses between failed tries.
+
+/** A request that failed. `status` is 0 when no answer came. */
+class RequestError extends Error {
+  /** @param {XMLHttpRequest} request */
+  constructor(request) {
+    super(request.status ? `the server answered ${request.status}` : 'the server cannot be reached');
+    this.status = request.status;
+    this.retryAfterMs = (Number(request.getResponseHeader('Retry-After')) || 0) * 1000;
+  }
+}
+
+class Server {
+  /** @param {Identity} identity */
+  constructor(identity) {
+    this.identity = identity;
+  }
+
+  /**
+   * Gets `path`, or posts `body` to it. This is no `fetch`, which old browsers can neither abort nor time out.
+   * @param {string} path
+   * @param {?Blob} body
+   * @param {'json' | 'blob'} type
+   * @param {number} timeoutMs
+   * @returns {{reply: Promise<unknown>, abort: () => void}} The reply of an aborted request never settles.
+   */
+  request(path, body, type, timeoutMs) {
+    const request = new XMLHttpRequest();
+    const reply = new Promise((resolve, reject) => {
+      const fail = () => reject(new RequestError(request));
+      request.onload = () => (request.status >= 200 && request.status < 300 ? resolve(request.response) : fail());
+      request.onerror = fail;
+      request.ontimeout = fail;
+    });
+    request.open(body ? 'POST' : 'GET', this.identity.root + path);
+    request.setRequestHeader('Authorization', `Bearer ${this.identity.secret}`);
+    request.responseType = type;
+    request.timeout = timeoutMs;
+    request.send(body);
+    return { reply, abort: () => request.abort() };
+  }
+
+  /** @param {BlobRef} blob */
+  download(blob) {
+    return this.request(`${BLOBS_PATH}/${blob.hash}`, null, 'blob', transferTimeoutMs(blob.bytes)).reply.then(file => {
+      if (file instanceof Blob && file.size === blob.bytes) return file;
+      throw new Error('a download arrived with the wrong length');
+    });
+  }
+
+  /**
+   * @param {Blob} image
+   * @param {Showing} showing
+   * @param {?string} commandId
+   */
+  upload(image, showing, commandId) {
+    const query = new URLSearchParams();
+    query.set('revision', showing.revision);
+    query.set('contentId', showing.contentId);
+    query.set('version', String(showing.version));
+    if (commandId) query.set('commandId', commandId);
+    return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', transferTimeoutMs(image.size)).reply;
+  }
+}
+
+/**
+ * Long enough for a line that carries 20 kB a second.
+ * @param {number} bytes
+ */
+function transferTimeoutMs(bytes) {
+  return 20000 + Math.round(bytes / 20);
+}
+
+/** The server's time, carried on by a counter that a change of the device's clock cannot move. */
+class Clock {
+  constructor() {
+    this.originMs = Date.now() - performance.now();
+  }
+
+  now() {
+    return this.originMs + performance.now();
+  }
+
+  /** How far the server is ahead of the device's own clock. */
+  get offsetMs() {
+    return this.now() - Date.now();
+  }
+
+  set offsetMs(offsetMs) {
+    this.originMs = Date.now() + offsetMs - performance.now();
+  }
+
+  /**
+   * Takes the time from an answer, if that proves this clock wrong. Returns whether it did.
+   * @param {Answer} answer
+   * @param {number} roundTripMs
+   */
+  learn(answer, roundTripMs) {
+    const travelMs = Math.max(0, roundTripMs - answer.heldMs);
+    const errorMs = answer.serverTimeMs + travelMs / 2 - this.now();
+    const isWrong = Math.abs(errorMs) > travelMs / 2 + 1;
+    if (isWrong) this.originMs += errorMs;
+    return isWrong;
+  }
+}
+
+/** Pauses that grow with each failure, and differ between screens so that a fleet does not return all at once. */
+class Backoff {
+  constructor() {
+    this.failures = 0;
+  }
+
+  nextMs() {
+    return Math.min(500 * 2 ** this.failures++, 10000) * (0.5 + Math.random() / 2);
+  }
+
+  reset() {
+    this.failures = 0;
+  }
+}

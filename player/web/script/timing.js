@@ -1,0 +1,80 @@
+// Positions in loops and poses in motions. `shared/program` has the same arithmetic in Rust, and its
+// `tests/vectors.json` holds the two together.
+
+/** @type {Pose} */
+const REST = { opacity: 1, dx: 0, dy: 0, scale: 1, inset: [0, 0, 0, 0] };
+
+/** @type {Record<Keyframes['easing'], (t: number) => number>} */
+const EASINGS = {
+  linear: t => t,
+  out: t => 1 - (1 - t) ** 3,
+  inOut: t => t * t * (3 - 2 * t),
+};
+
+/**
+ * Which item is on at a time, or null when there is nothing to play. The only item of a loop never ends.
+ * @param {Loop} loop
+ * @param {number} nowMs
+ * @returns {?{index: number, startedMs: number, endsMs: ?number}}
+ */
+function loopPosition(loop, nowMs) {
+  if (loop.items.length === 1) return { index: 0, startedMs: loop.anchorMs, endsMs: null };
+  const length = loop.items.reduce((sum, item) => sum + item.durationMs, 0);
+  let startedMs = loop.anchorMs + Math.floor((nowMs - loop.anchorMs) / length) * length;
+  for (let index = 0; index < loop.items.length; index++) {
+    const endsMs = startedMs + loop.items[index].durationMs;
+    if (nowMs < endsMs) return { index, startedMs, endsMs };
+    startedMs = endsMs;
+  }
+  return null;
+}
+
+/**
+ * The pose this many milliseconds after the motion began.
+ * @param {Keyframes} keyframes
+ * @param {number} elapsedMs
+ * @returns {Pose}
+ */
+function poseAt(keyframes, elapsedMs) {
+  const reached = keyframes.frames.filter(frame => frame.atMs <= elapsedMs).length;
+  const from = keyframes.frames[reached - 1];
+  const to = keyframes.frames[reached];
+  if (!from || !to) return (from || to || { pose: REST }).pose;
+  const t = EASINGS[keyframes.easing]((elapsedMs - from.atMs) / (to.atMs - from.atMs));
+  const mix = (/** @type {number} */ a, /** @type {number} */ b) => a + (b - a) * t;
+  return {
+    opacity: mix(from.pose.opacity, to.pose.opacity),
+    dx: mix(from.pose.dx, to.pose.dx),
+    dy: mix(from.pose.dy, to.pose.dy),
+    scale: mix(from.pose.scale, to.pose.scale),
+    inset: from.pose.inset.map((side, index) => mix(side, to.pose.inset[index])),
+  };
+}
+
+/**
+ * When the pose next changes: `elapsedMs` itself while it moves, and Infinity once it rests for good.
+ * @param {Motion} motion
+ * @param {number} elapsedMs
+ */
+function nextChange(motion, elapsedMs) {
+  const frames = motion.keyframes.frames;
+  const differs = (/** @type {Pose} */ a, /** @type {Pose} */ b) => JSON.stringify(a) !== JSON.stringify(b);
+  const to = frames.findIndex((frame, i) => i > 0 && elapsedMs < frame.atMs && differs(frames[i - 1].pose, frame.pose));
+  return to < 0 ? Infinity : Math.max(elapsedMs, frames[to - 1].atMs);
+}
+
+/**
+ * The state this many milliseconds into the change from one composition to the next, or null once it is over.
+ * @param {?Keyframes} exit
+ * @param {?Keyframes} entrance
+ * @param {number} elapsedMs
+ * @returns {?{old: Pose, new: Pose, oldOnTop: boolean}}
+ */
+function changeoverAt(exit, entrance, elapsedMs) {
+  const lengthOf = (/** @type {?Keyframes} */ side) => Math.max(0, ...(side ? side.frames : []).map(frame => frame.atMs));
+  const duration = Math.max(lengthOf(exit), lengthOf(entrance));
+  if (elapsedMs >= duration || duration === 0) return null;
+  const pose = (/** @type {?Keyframes} */ side) => (side ? poseAt(side, (elapsedMs / duration) * lengthOf(side)) : REST);
+  const fadesIn = entrance !== null && poseAt(entrance, 0).opacity < 1;
+  return { old: Object.assign({}, pose(exit), fadesIn ? { opacity: 1 } : {}), new: pose(entrance), oldOnTop: !entrance };
+}

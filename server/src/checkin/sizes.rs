@@ -1,0 +1,41 @@
+//! The few sizes at which scenes are composed for browsers, so that many share one result.
+
+use placard_program::checkin::Capabilities;
+use placard_scene::Size;
+
+const LONG_SIDES: [u32; 7] = [640, 960, 1280, 1920, 2560, 3840, 7680];
+const DEFAULT_LINES: u32 = 1080;
+
+/// The canvas's shape at the smallest step that the screen need not enlarge, within the pixels that it asks for.
+pub fn for_browser(canvas: Size, screen: &Capabilities) -> Size {
+    let long_side = f64::from(canvas.width.max(canvas.height));
+    let ratio = |room: u32, length: u32| f64::from(room) / f64::from(length);
+    let shown = long_side * ratio(screen.size.width, canvas.width).min(ratio(screen.size.height, canvas.height));
+    let lines = screen.max_lines.unwrap_or(DEFAULT_LINES).clamp(360, 4320) as usize;
+    let max_area = lines * lines * 16 / 9;
+    let step = LONG_SIDES.into_iter().find(|step| f64::from(*step) >= shown - 1.0).unwrap_or(7680);
+    let size = canvas.scaled(f64::from(step) / long_side);
+    if size.area() > max_area { size.scaled((max_area as f64 / size.area() as f64).sqrt()) } else { size }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn browsers_of_many_sizes_share_a_few_compositions() {
+        let size = |canvas: (u32, u32), screen: (u32, u32), max_lines| {
+            let screen = Capabilities { size: Size::new(screen.0, screen.1), max_lines, ..Capabilities::default() };
+            let size = for_browser(Size::new(canvas.0, canvas.1), &screen);
+            (size.width, size.height)
+        };
+        assert_eq!(size((1920, 1080), (1280, 720), None), (1280, 720));
+        assert_eq!(size((1920, 1080), (1366, 768), None), (1920, 1080));
+        assert_eq!(size((1920, 1080), (1920, 947), None), (1920, 1080));
+        assert_eq!(size((1920, 1080), (3840, 2160), None), (1920, 1080));
+        assert_eq!(size((1920, 1080), (3840, 2160), Some(2160)), (3840, 2160));
+        assert_eq!(size((1080, 1920), (1920, 1080), None), (720, 1280));
+        assert_eq!(size((3840, 360), (3840, 360), None), (3840, 360));
+        assert_eq!(size((1000, 1000), (3840, 2160), None), (1440, 1440));
+    }
+}

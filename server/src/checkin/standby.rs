@@ -1,0 +1,32 @@
+//! The quiet card that a display shows while it has nothing to play.
+
+use placard_scene::{Document, Size};
+use serde_json::json;
+
+pub fn card(name: &str, screen: Size) -> Document {
+    let (width, height) = if screen.height > screen.width { (1080, 1920) } else { (1920, 1080) };
+    let row = |top: i32, h: u32| json!({ "x": 100, "y": height / 2 + top, "w": width - 200, "h": h });
+    let fade = json!({ "kind": "fade", "durationMs": 400 });
+    let document = json!({
+        "canvas": { "width": width, "height": height, "backgroundColor": "#0e1421" },
+        "widgets": [
+            {
+                "widgetType": "graphic",
+                "frame": row(-170, 96),
+                "config": { "graphicId": "monitor-check", "color": "#5d7196", "strokeWidth": 1.25 },
+            },
+            {
+                "widgetType": "text",
+                "frame": row(-50, 110),
+                "config": { "content": name, "fontSize": 68, "fontWeight": 600, "color": "#dbe3f2" },
+            },
+            {
+                "widgetType": "text",
+                "frame": row(64, 56),
+                "config": { "content": "Ready for content", "fontSize": 32, "color": "#8192b1" },
+            },
+        ],
+        "transitions": { "in": fade, "out": fade },
+    });
+    serde_json::from_value(document).expect("the card is a valid document")
+}

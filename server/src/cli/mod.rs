@@ -1,0 +1,39 @@
+//! The command line.
+
+mod files;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::EnvFilter;
+
+use crate::settings::Settings;
+
+/// Open-source digital signage: the server, and tools for scene files.
+#[derive(Parser)]
+#[command(name = "placard", version)]
+enum Command {
+    /// Run the server
+    Serve(Settings),
+    /// Draw a scene file as a picture, with no server
+    Render(files::Render),
+    /// Check a scene file, with no server
+    Validate(files::Validate),
+}
+
+/// Runs `placard`.
+pub fn main() -> ExitCode {
+    let command = placard_options::parse();
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "error,placard=info".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(std::io::stderr).init();
+    let outcome = match command {
+        Command::Serve(settings) => serve::run(&settings).map(|()| ExitCode::SUCCESS),
+        Command::Render(render) => render.run(),
+        Command::Validate(validate) => validate.run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,52 @@
+//! The folder that holds all that a server stores.
+
+use std::{
+    fs::{self, DirBuilder, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+
+pub struct DataFolder {
+    path: PathBuf,
+    /// Held for as long as the server runs.
+    _lock: File,
+}
+
+impl DataFolder {
+    /// Creates or opens the folder, unless another server has it.
+    pub fn open(given: Option<&Path>) -> anyhow::Result<Self> {
+        let default = || dirs::data_dir().map(|folder| folder.join("placard"));
+        let path = given.map(Path::to_owned).or_else(default).context("there is no home folder; give --data DIR")?;
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let lock = builder.recursive(true).create(&path).and_then(|()| File::create(path.join("lock")));
+        let lock = lock.with_context(|| format!("cannot write to the data folder {}", path.display()))?;
+        lock.try_lock().with_context(|| format!("another server is using the data folder {}", path.display()))?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    /// A folder for uploads in progress, without those that a crash left behind.
+    pub fn empty_incoming(&self) -> io::Result<PathBuf> {
+        let path = self.file("incoming");
+        if path.exists() {
+            fs::remove_dir_all(&path)?;
+        }
+        fs::create_dir(&path).map(|()| path)
+    }
+}
+
+/// Writes a line to a file that only this user can read, whole or not at all.
+pub fn write_secret(path: &Path, line: &str) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    writeln!(file, "{line}")?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

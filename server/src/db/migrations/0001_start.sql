@@ -1,0 +1,233 @@
+-- Times are milliseconds since 1970. A `name_key` is the name in lower case, for searching.
+
+CREATE TABLE organizations (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  time_zone TEXT NOT NULL
+);
+
+CREATE TABLE accounts (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  role TEXT NOT NULL
+);
+
+CREATE TABLE locations (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  parent_id TEXT REFERENCES locations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  time_zone TEXT,
+  external_id TEXT,
+  UNIQUE (organization_id, external_id)
+);
+CREATE INDEX locations_listed ON locations (organization_id, id);
+
+-- Each location with itself and all above it.
+CREATE TABLE location_tree (
+  organization_id TEXT NOT NULL,
+  ancestor_id TEXT NOT NULL REFERENCES locations ON DELETE CASCADE,
+  location_id TEXT NOT NULL REFERENCES locations ON DELETE CASCADE,
+  PRIMARY KEY (ancestor_id, location_id)
+);
+CREATE INDEX location_tree_upwards ON location_tree (location_id);
+
+CREATE TABLE credentials (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  account_id TEXT NOT NULL REFERENCES accounts,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  secret_hash TEXT NOT NULL UNIQUE,
+  level TEXT NOT NULL,
+  location_id TEXT REFERENCES locations,
+  created_at BIGINT NOT NULL
+);
+
+CREATE TABLE audit (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  at BIGINT NOT NULL,
+  account_id TEXT NOT NULL,
+  credential_id TEXT NOT NULL,
+  door TEXT NOT NULL,
+  operation TEXT NOT NULL,
+  summary TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  object_ids TEXT NOT NULL,
+  correlation_id TEXT NOT NULL
+);
+CREATE INDEX audit_listed ON audit (organization_id, id);
+
+-- The encrypted results of recent calls, for retries.
+CREATE TABLE replays (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  sealed TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX replays_expiring ON replays (expires_at);
+
+CREATE TABLE replay_touches (
+  organization_id TEXT NOT NULL,
+  replay_id TEXT NOT NULL REFERENCES replays ON DELETE CASCADE,
+  object_id TEXT NOT NULL,
+  PRIMARY KEY (replay_id, object_id)
+);
+CREATE INDEX replay_touches_by_object ON replay_touches (object_id);
+
+-- `named_at` is the last time at which the blob was known to be needed.
+CREATE TABLE blobs (
+  hash TEXT PRIMARY KEY,
+  named_at BIGINT NOT NULL
+);
+
+CREATE TABLE blob_owners (
+  organization_id TEXT NOT NULL,
+  owner_id TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  PRIMARY KEY (owner_id, hash)
+);
+CREATE INDEX blob_owners_by_hash ON blob_owners (hash);
+
+-- Whatever a `contentId` can name. `version` and `body` are null until it can be played.
+CREATE TABLE content (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  version BIGINT,
+  anchor BIGINT,
+  body TEXT
+);
+
+-- What each object refers to, by its draft or live.
+CREATE TABLE uses (
+  organization_id TEXT NOT NULL,
+  user_id TEXT NOT NULL,
+  stage TEXT NOT NULL,
+  used_id TEXT NOT NULL,
+  PRIMARY KEY (user_id, stage, used_id)
+);
+CREATE INDEX uses_by_used ON uses (used_id, stage, user_id);
+
+CREATE TABLE media (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  state TEXT NOT NULL,
+  failure TEXT,
+  mime_type TEXT,
+  hash TEXT,
+  bytes BIGINT NOT NULL,
+  width BIGINT,
+  height BIGINT,
+  created_at BIGINT NOT NULL
+);
+CREATE INDEX media_listed ON media (organization_id, id);
+
+CREATE TABLE scenes (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  published_version BIGINT,
+  updated_at BIGINT NOT NULL,
+  draft TEXT NOT NULL
+);
+CREATE INDEX scenes_listed ON scenes (organization_id, id);
+
+CREATE TABLE scene_versions (
+  organization_id TEXT NOT NULL,
+  scene_id TEXT NOT NULL REFERENCES scenes ON DELETE CASCADE,
+  version BIGINT NOT NULL,
+  published_at BIGINT NOT NULL,
+  document TEXT NOT NULL,
+  PRIMARY KEY (scene_id, version)
+);
+
+-- `revision` grows with every change to the display's program. `report` is from its last check-in.
+CREATE TABLE displays (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  location_id TEXT REFERENCES locations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  rotation BIGINT,
+  default_content_id TEXT,
+  revision BIGINT NOT NULL DEFAULT 1,
+  secret_hash TEXT UNIQUE,
+  connected_at BIGINT,
+  last_seen_at BIGINT,
+  online_until BIGINT NOT NULL DEFAULT 0,
+  report TEXT
+);
+CREATE INDEX displays_listed ON displays (organization_id, id);
+CREATE INDEX displays_by_location ON displays (location_id);
+
+CREATE TABLE display_tags (
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  tag TEXT NOT NULL,
+  PRIMARY KEY (display_id, tag)
+);
+CREATE INDEX display_tags_by_tag ON display_tags (organization_id, tag);
+
+-- Connection URLs. `on_trial_since` is set while the browser that opened one may still turn out to be a scanner;
+-- the display then goes back to `previous_secret_hash`.
+CREATE TABLE links (
+  code_hash TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL UNIQUE REFERENCES displays ON DELETE CASCADE,
+  is_reusable BOOLEAN NOT NULL,
+  is_used BOOLEAN NOT NULL DEFAULT FALSE,
+  on_trial_since BIGINT,
+  previous_secret_hash TEXT
+);
+CREATE INDEX links_by_previous ON links (previous_secret_hash);
+
+-- Codes on screens that belong to no organization yet.
+CREATE TABLE pairing_codes (
+  code TEXT PRIMARY KEY,
+  secret_hash TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX pairing_codes_by_secret ON pairing_codes (secret_hash);
+
+CREATE TABLE wrong_codes (
+  account_id TEXT NOT NULL,
+  at BIGINT NOT NULL
+);
+CREATE INDEX wrong_codes_by_account ON wrong_codes (account_id, at);
+
+CREATE TABLE commands (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  ended_at BIGINT,
+  error TEXT
+);
+CREATE INDEX commands_by_display ON commands (display_id, id);
+
+-- A display's latest capture of each kind: `asked` or `routine`.
+CREATE TABLE captures (
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  captured_at BIGINT NOT NULL,
+  revision TEXT NOT NULL,
+  content_id TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  PRIMARY KEY (display_id, kind)
+);

@@ -1,0 +1,100 @@
+//! Displays as lists show them.
+
+use placard_program::{Rotation, checkin::ScreenKind};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    access::locations,
+    clock::Time,
+    db::{Json, Tx},
+    error::{Error, Result},
+    id::{ContentId, DisplayId, LocationId},
+    operation::{Call, Class, Name, Page, Paging, Permission, Query, Spec},
+};
+
+/// A display's status at the time `$1`.
+const STATUS: &str =
+    "CASE WHEN t.online_until > $1 THEN 'online' WHEN t.connected_at IS NULL THEN 'not_connected' ELSE 'offline' END";
+const FROM: &str = "displays t WHERE t.organization_id = $org AND $within(t.location_id)";
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Display {
+    pub id: DisplayId,
+    pub name: String,
+    pub kind: ScreenKind,
+    pub status: Status,
+    pub last_seen_at: Option<Time>,
+    pub location_id: Option<LocationId>,
+    tags: Vec<String>,
+    /// The rotation set on the server, which wins over the screen's own.
+    rotation: Option<Rotation>,
+    /// What it has been given to show.
+    pub default_content_id: Option<ContentId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    NotConnected,
+    Online,
+    Offline,
+}
+
+fn columns() -> String {
+    format!(
+        "t.id, t.name, t.kind, {STATUS} AS status, t.last_seen_at, t.location_id, t.rotation, t.default_content_id,
+         (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
+    )
+}
+
+pub fn get(tx: Tx, id: &DisplayId, now: Time) -> Result<Display> {
+    tx.find(&format!("SELECT {} FROM {FROM} AND t.id = $2", columns()), &[&now, id])?
+        .ok_or_else(|| Error::not_found("display", id, "list_displays"))
+}
+
+/// Lists the displays with their status. Next, look at one with get_display, or give it content with set_program. If
+/// there is none, add one with create_web_display (any browser) or pair_display (a screen that shows a code).
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListDisplays {
+    #[serde(flatten)]
+    paging: Paging,
+    /// Only those with this status. `not_connected` is a web display whose link has not been opened.
+    status: Option<Status>,
+    /// Only those at this location or below it.
+    location_id: Option<LocationId>,
+    /// Only those with this tag.
+    tag: Option<Name>,
+    /// Only those that have been given this content.
+    content_id: Option<ContentId>,
+}
+
+impl Query for ListDisplays {
+    const SPEC: Spec =
+        Spec::new(Class::Read, "list_displays", "List displays", "GET /v1/displays", Some(Permission::DisplayView))
+            .tool();
+    type Output = Page<Display>;
+
+    async fn answer(self, call: &Call) -> Result<Self::Output> {
+        call.services.presence.save_news().await?;
+        let now = call.services.clock.now();
+        let from = format!(
+            "{FROM} AND ($2 IS NULL OR {STATUS} = $2) AND ($3 IS NULL OR {})
+             AND ($4 IS NULL OR t.id IN (SELECT display_id FROM display_tags WHERE organization_id = $org AND tag = $4))
+             AND ($5 IS NULL OR t.default_content_id = $5)",
+            locations::is_below("t.location_id", "$3")
+        );
+        call.read(move |tx| {
+            let tag = self.tag.as_ref().map(Name::key);
+            self.paging.page(
+                tx,
+                &columns(),
+                &from,
+                &[&now, &Json(self.status), &self.location_id, &tag, &self.content_id],
+            )
+        })
+        .await
+    }
+}

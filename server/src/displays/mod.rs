@@ -1,0 +1,113 @@
+//! Displays: their records, and how a screen comes to be one.
+
+pub mod links;
+mod listing;
+pub mod pairing;
+mod target;
+mod update;
+mod web;
+
+pub use listing::{Display, Status, get};
+use placard_program::{Rotation, checkin::ScreenKind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+pub use target::Target;
+
+use crate::{
+    access::locations,
+    content::{self, Stage},
+    db::Json,
+    error::{Kind, Result},
+    id::{ContentId, DisplayId, LocationId},
+    operation::{Context, Entry, Name},
+};
+
+pub fn operations() -> Vec<Entry> {
+    vec![
+        Entry::query::<listing::ListDisplays>(),
+        Entry::change::<web::CreateWebDisplay>(),
+        Entry::change::<web::IssueWebDisplayLink>(),
+        Entry::change::<web::DeleteWebDisplay>(),
+        Entry::change::<pairing::PairDisplay>(),
+        Entry::change::<update::UpdateDisplay>(),
+        Entry::change::<update::DeleteDisplay>(),
+    ]
+}
+
+/// What is said of a new display, whichever way its screen connects.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct NewDisplay {
+    /// What people call it, such as "Lobby".
+    name: Name,
+    /// Where it hangs.
+    location_id: Option<LocationId>,
+    /// A published scene to show. Left out, it shows a standby card.
+    content_id: Option<ContentId>,
+    /// Degrees clockwise to turn the picture, for a screen that is mounted on its side.
+    rotation: Option<Rotation>,
+    /// Labels by which to target it, such as `menu-board`.
+    #[serde(default)]
+    #[schemars(length(max = 50))]
+    tags: Vec<Name>,
+}
+
+impl NewDisplay {
+    /// Creates the display, which takes a seat.
+    fn create(&self, cx: &mut Context, kind: ScreenKind) -> Result<DisplayId> {
+        let (id, location) = (DisplayId::generate(), locations::chosen(cx, self.location_id.clone())?);
+        if let Some(seats) = cx.services.limits.seats {
+            let sql = "SELECT count(*) FROM displays WHERE organization_id = $org";
+            if cx.tx.whole_organization().one::<u32>(sql, &[])? >= seats {
+                let hint = "Free one with delete_web_display, or have the server's operator raise --seats.";
+                return Err(Kind::NoSeatAvailable
+                    .because(format!("All {seats} seats are taken."), hint)
+                    .with("seats", seats));
+            }
+        }
+        cx.tx.run(
+            "INSERT INTO displays (id, organization_id, location_id, name, name_key, kind, rotation)
+             VALUES ($1, $org, $2, $3, $4, $5, $6)",
+            &[&id, &location, &self.name, &self.name.key(), &Json(kind), &Json(self.rotation)],
+        )?;
+        set_tags(cx, &id, &self.tags)?;
+        cx.created("display", &id, &self.name);
+        if let Some(content) = &self.content_id {
+            set_default(cx, std::slice::from_ref(&id), content)?;
+        }
+        Ok(id)
+    }
+}
+
+/// Makes content the default of these displays, and gives its name.
+pub fn set_default(cx: &mut Context, displays: &[DisplayId], content: &ContentId) -> Result<String> {
+    let name = content::playable(cx.tx, content)?.name;
+    let sql = "UPDATE displays SET default_content_id = $2
+               WHERE organization_id = $org AND $within(location_id) AND id IN (SELECT value FROM $each($1))";
+    cx.tx.run(sql, &[&Json(displays), content])?;
+    content::set_uses(cx.tx, displays, Stage::Live, &[content])?;
+    cx.went_live(displays.iter().map(|id| &**id));
+    Ok(name)
+}
+
+/// Such as "1 display" or "12 displays".
+pub fn counted(count: usize) -> String {
+    format!("{count} display{}", if count == 1 { "" } else { "s" })
+}
+
+fn set_tags(cx: &Context, id: &DisplayId, tags: &[Name]) -> Result<()> {
+    cx.tx.run("DELETE FROM display_tags WHERE organization_id = $org AND display_id = $1", &[id])?;
+    let tags = Json(tags.iter().map(Name::key).collect::<Vec<_>>());
+    cx.tx.run("INSERT INTO display_tags SELECT DISTINCT $org, $1, value FROM $each($2)", &[id, &tags]).map(drop)
+}
+
+/// Deletes a display, which frees its seat and sends its screen back to a pairing code.
+fn delete(cx: &mut Context, display: &Display) -> Result<()> {
+    let id = &display.id;
+    cx.tx.run("DELETE FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1", &[id])?;
+    content::set_uses(cx.tx, &[id], Stage::Live, &[])?;
+    cx.replaced("display", id, &display.name);
+    cx.cut_off(id, &display.name, display.status == Status::Online);
+    cx.describe(format!("Delete the display \"{}\". Its screen stops playing, and its seat is freed.", display.name));
+    Ok(())
+}

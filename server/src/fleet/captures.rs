@@ -1,0 +1,102 @@
+//! Captures of what displays presented. Each display keeps its last one that was asked for and its last routine one.
+
+use std::{collections::HashSet, time::Duration};
+
+use bytes::Bytes;
+use placard_program::checkin::{Capture, CommandResult};
+use serde::{Deserialize, Serialize};
+
+use super::commands;
+use crate::{
+    clock::Time,
+    db::{Json, Scope, Tx},
+    error::{Kind, Result},
+    id::DisplayId,
+    services::Services,
+    studio::{Format, Image},
+};
+
+/// A little more than an 8K screen.
+const MAX_PIXELS: u64 = 36_000_000;
+const FOLDER: &str = "captures";
+/// A small routine capture displaces a full-size one of the same program only when it is this much newer.
+const FULL_SIZE_PREFERRED: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Occasion {
+    Asked,
+    Routine,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Stored {
+    display_id: DisplayId,
+    kind: Occasion,
+    pub captured_at: Time,
+    pub revision: String,
+    pub content_id: String,
+    pub version: u32,
+}
+
+fn file_name(display: &DisplayId, occasion: Occasion) -> String {
+    format!("{FOLDER}/{display}.{}", if occasion == Occasion::Asked { "asked" } else { "routine" })
+}
+
+fn image(bytes: Bytes) -> Result<Image> {
+    let unusable = || Kind::InvalidInput.because("The capture is no whole PNG or JPEG of at most 8K.", "Send one.");
+    let (format, size) = Format::probe(&bytes, MAX_PIXELS).ok_or_else(unusable)?;
+    Ok(Image { format, size, bytes })
+}
+
+/// Keeps a capture from a display. One that answers a command ends that command.
+pub async fn store(services: &Services, scope: Scope, display: DisplayId, capture: Capture, file: Bytes) -> Result<()> {
+    let (now, occasion) =
+        (services.clock.now(), capture.command_id.as_ref().map_or(Occasion::Routine, |_| Occasion::Asked));
+    let file = crate::error::blocking(|| image(file)).await?.bytes;
+    services.blobs.put_named(&file_name(&display, occasion), file).await?;
+    let command = capture.command_id.clone();
+    let record = move |tx: Tx| {
+        let tx = tx.within(&scope);
+        tx.run(
+            "INSERT INTO captures VALUES ($org, $1, $2, $3, $4, $5, $6) ON CONFLICT (display_id, kind)
+             DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6",
+            &[&display, &Json(occasion), &now, &capture.revision, &capture.content_id, &capture.version],
+        )?;
+        capture.command_id.map(|id| commands::end(tx, &display, &CommandResult { id, error: None }, now)).transpose()
+    };
+    services.db.write(record).await?;
+    services.wakes.wake(command.as_deref());
+    Ok(())
+}
+
+/// The capture that best tells what a display shows.
+pub(super) fn latest(tx: Tx, display: &DisplayId) -> Result<Option<Stored>> {
+    let sql = "SELECT * FROM captures WHERE organization_id = $org AND display_id = $1 ORDER BY captured_at DESC, kind";
+    let mut captures = tx.all::<Stored>(sql, &[display])?.into_iter();
+    let Some(newest) = captures.next() else { return Ok(None) };
+    let is_better = |older: &Stored| {
+        older.kind == Occasion::Asked
+            && older.revision == newest.revision
+            && newest.captured_at.since(older.captured_at) < FULL_SIZE_PREFERRED
+    };
+    Ok(Some(captures.find(is_better).unwrap_or(newest)))
+}
+
+impl Stored {
+    pub async fn image(&self, services: &Services) -> Result<Image> {
+        image(services.blobs.get_named(&file_name(&self.display_id, self.kind)).await?)
+    }
+}
+
+/// Deletes the captures of displays that have been deleted.
+pub async fn sweep(services: &Services) -> Result<()> {
+    let files = services.blobs.list_named(FOLDER).await?;
+    let displays = services.db.read(|tx| tx.all::<DisplayId>("SELECT id FROM displays", &[])).await?;
+    let names = |id| [Occasion::Asked, Occasion::Routine].map(|occasion| file_name(id, occasion));
+    let kept: HashSet<_> = displays.iter().flat_map(names).collect();
+    for file in files.iter().filter(|file| !kept.contains(*file)) {
+        services.blobs.delete_named(file).await?;
+    }
+    Ok(())
+}

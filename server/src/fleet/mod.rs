@@ -1,0 +1,27 @@
+//! The displays as they really are: their state, commands to them, and captures from them.
+
+pub mod captures;
+pub mod commands;
+mod details;
+mod screenshots;
+
+use placard_program::checkin::Capabilities;
+
+use crate::{operation::Entry, secret};
+
+pub fn operations() -> Vec<Entry> {
+    vec![
+        Entry::query::<details::GetDisplay>(),
+        Entry::query::<screenshots::GetPlayerScreenshot>(),
+        Entry::query::<screenshots::CaptureScreenshot>(),
+        Entry::change::<commands::SendPlayerCommand>(),
+    ]
+}
+
+/// Names a display's program as one screen gets it. It also changes with what else shapes that program: the screen's
+/// size and widgets, and the server's version.
+pub fn revision(display_id: &str, number: u64, screen: &Capabilities) -> String {
+    let Capabilities { size, max_lines, widgets, .. } = screen;
+    let shape = secret::hash(&format!("{display_id} {size:?} {max_lines:?} {widgets:?} {}", env!("CARGO_PKG_VERSION")));
+    format!("{number}-{}", &shape[..10])
+}

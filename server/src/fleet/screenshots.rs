@@ -1,0 +1,177 @@
+//! The operations that answer with a picture of a real screen.
+
+use std::time::Duration;
+
+use placard_program::checkin::CommandKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    captures,
+    commands::{self, State},
+};
+use crate::{
+    clock::Time,
+    displays::{self, Display},
+    error::{Kind, Result},
+    id::DisplayId,
+    operation::{Call, Class, Permission::DisplayView, Query, Spec},
+};
+
+/// The longest wait for a display to get its program on screen and capture it.
+const PATIENCE: Duration = Duration::from_secs(45);
+/// How often a wait looks at whether the display has gone offline.
+const RECHECK: Duration = Duration::from_secs(3);
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Screenshot {
+    status: Status,
+    #[serde(flatten)]
+    taken: Option<Taken>,
+    /// True when the display is not online, so that the picture may be out of date.
+    stale: bool,
+    last_seen_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'static str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+    NoScreenshot,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Taken {
+    captured_at: Time,
+    /// What was on screen; `standby` for the standby card.
+    content_id: String,
+    version: u32,
+    width: u32,
+    height: u32,
+}
+
+async fn display(call: &Call, id: &DisplayId) -> Result<Display> {
+    call.services.presence.save_news().await?;
+    let (id, now) = (id.clone(), call.services.clock.now());
+    call.read(move |tx| displays::get(tx, &id, now)).await
+}
+
+/// Answers with a display's latest capture.
+async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Screenshot> {
+    let Display { id, status, last_seen_at, .. } = display;
+    let stale = status != displays::Status::Online;
+    let Some(capture) = call.read(move |tx| captures::latest(tx, &id)).await? else {
+        let hint = match status {
+            displays::Status::Online => "Take one with capture_screenshot.",
+            displays::Status::Offline => "The display is offline. Once it is back, take one with capture_screenshot.",
+            displays::Status::NotConnected => {
+                "Open the display's connection URL in a browser, then call capture_screenshot."
+            }
+        };
+        return Ok(Screenshot { status: Status::NoScreenshot, taken: None, stale, last_seen_at, hint: Some(hint) });
+    };
+    let (image, limit) = (capture.image(&call.services).await?, call.image_limit);
+    let image = call.services.studio.work(move |_| image.shrunk(limit, width)).await?;
+    let captures::Stored { captured_at, content_id, version, .. } = capture;
+    let taken = Taken { captured_at, content_id, version, width: image.size.width, height: image.size.height };
+    call.attach(image);
+    let hint = stale.then_some("The display is offline, and this is its last capture. get_display tells more.");
+    Ok(Screenshot { status: Status::Ok, taken: Some(taken), stale, last_seen_at, hint })
+}
+
+/// Gets the last picture that a display captured of its own screen, at once. Displays send a small one after each
+/// change and every five minutes. For a new one at full size, call capture_screenshot.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GetPlayerScreenshot {
+    /// The display.
+    display_id: DisplayId,
+    /// Shrinks the picture to this width in pixels.
+    #[schemars(range(min = 1))]
+    width: Option<u32>,
+}
+
+impl Query for GetPlayerScreenshot {
+    const SPEC: Spec = Spec::new(
+        Class::Read,
+        "get_player_screenshot",
+        "Get a display's last screenshot",
+        "GET /v1/displays/{displayId}/screenshot",
+        Some(DisplayView),
+    )
+    .tool()
+    .answering_image();
+    type Output = Screenshot;
+
+    async fn answer(self, call: &Call) -> Result<Screenshot> {
+        latest(call, display(call, &self.display_id).await?, self.width).await
+    }
+}
+
+/// Takes a new screenshot of what a display really shows, and says which content and version that is. It waits up to
+/// 45 s for the current program to be on screen, so it can follow set_program or publish_scene at once. For an offline
+/// display it answers straight away with the last picture, marked `stale`; then call get_display for the cause.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CaptureScreenshot {
+    /// The display.
+    display_id: DisplayId,
+    /// Shrinks the picture to this width in pixels.
+    #[schemars(range(min = 1))]
+    width: Option<u32>,
+}
+
+impl Query for CaptureScreenshot {
+    const SPEC: Spec = Spec::new(
+        Class::Read,
+        "capture_screenshot",
+        "Take a screenshot of a display",
+        "POST /v1/displays/{displayId}/screenshot",
+        Some(DisplayView),
+    )
+    .tool()
+    .answering_image();
+    type Output = Screenshot;
+
+    async fn answer(self, call: &Call) -> Result<Screenshot> {
+        let late = |_| {
+            let message = format!("The display sent no screenshot within {} s.", PATIENCE.as_secs());
+            Kind::Timeout.because(message, "It may still be downloading. See get_display, and try again.")
+        };
+        let display = tokio::time::timeout(PATIENCE, capture(call, &self.display_id)).await.map_err(late)??;
+        latest(call, display, self.width).await
+    }
+}
+
+/// Has a display take a capture, and waits until it has, or is offline.
+async fn capture(call: &Call, id: &DisplayId) -> Result<Display> {
+    let (services, found) = (&call.services, display(call, id).await?);
+    if found.status != displays::Status::Online {
+        return Ok(found);
+    }
+    let (scope, now) = (call.caller.scope.clone(), services.clock.now());
+    let queue = move |tx: crate::db::Tx| commands::queue(tx.within(&scope), &found.id, CommandKind::Screenshot, now);
+    let command = services.db.write(queue).await?;
+    let mut listener = services.wakes.listen(&command);
+    services.wakes.wake([&**id]);
+    loop {
+        let (id, command, now) = (id.clone(), command.clone(), services.clock.now());
+        let look = move |tx: crate::db::Tx| {
+            Ok((displays::get(tx, &id, now)?, commands::records(tx, &id, Some(&command), now)?.pop()))
+        };
+        let (display, record) = call.read(look).await?;
+        let is_queued = record.as_ref().is_some_and(|record| record.state == State::Queued);
+        if let Some(error) = record.and_then(|record| record.error) {
+            let message = format!("The display could not take a screenshot: {error}");
+            return Err(Kind::Unavailable.because(message, "get_display tells more."));
+        }
+        if !is_queued || display.status != displays::Status::Online {
+            return Ok(display);
+        }
+        tokio::time::timeout(RECHECK, listener.woken()).await.ok();
+    }
+}

@@ -1,0 +1,65 @@
+//! Streams an uploaded file to disk.
+
+use std::{fmt::Display, pin::pin};
+
+use axum::{
+    extract::{DefaultBodyLimit, FromRequest, Multipart, Request},
+    http::header,
+};
+use bytes::Bytes;
+use futures::{Stream, TryStreamExt};
+use placard_program::{BlobHash, BlobRef};
+use sha2::{Digest, Sha256};
+use tokio::io::{AsyncWriteExt, BufWriter};
+
+use crate::{
+    error::{Error, Kind, Result},
+    operation::Upload,
+    services::Services,
+};
+
+/// The file in a request's body or multipart form, and the name that the form gives it.
+pub async fn receive(services: &Services, mut request: Request) -> Result<(Upload, Option<String>)> {
+    let limit = services.limits.max_upload_bytes;
+    if super::declared_length(request.headers()).is_some_and(|length| length > limit) {
+        return Err(super::too_large("upload", limit));
+    }
+    let content_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    if !content_type.is_some_and(|value| value.to_ascii_lowercase().starts_with("multipart/form-data")) {
+        return Ok((spool(services, request.into_body().into_data_stream()).await?, None));
+    }
+    DefaultBodyLimit::max(usize::try_from(limit).unwrap_or(usize::MAX)).apply(&mut request);
+    let mut form = Multipart::from_request(request, &()).await.map_err(broken)?;
+    let mut received = None;
+    while let Some(field) = form.next_field().await.map_err(broken)? {
+        let Some(name) = field.file_name().map(str::to_owned) else { continue };
+        if received.replace((spool(services, field).await?, Some(name))).is_some() {
+            return Err(Kind::InvalidInput.because("The form holds more than one file.", "Send one file a request."));
+        }
+    }
+    received
+        .ok_or_else(|| Kind::InvalidInput.because("The form holds no file.", "With curl, write -F file=@photo.jpg."))
+}
+
+async fn spool(services: &Services, chunks: impl Stream<Item = Result<Bytes, impl Display>>) -> Result<Upload> {
+    let (file, path) = tempfile::NamedTempFile::new_in(&services.incoming)?.into_parts();
+    let mut file = BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(file));
+    let (mut chunks, mut hash, mut bytes) = (pin!(chunks.map_err(broken)), Sha256::new(), 0);
+    while let Some(chunk) = chunks.try_next().await? {
+        bytes += chunk.len() as u64;
+        if bytes > services.limits.max_upload_bytes {
+            return Err(super::too_large("upload", services.limits.max_upload_bytes));
+        }
+        hash.update(&chunk);
+        file.write_all(&chunk).await?;
+    }
+    file.flush().await?;
+    if bytes == 0 {
+        return Err(Kind::InvalidInput.because("The file is empty.", "With curl, write --data-binary @photo.jpg."));
+    }
+    Ok(Upload { path, blob: BlobRef { hash: BlobHash(hash.finalize().into()), bytes } })
+}
+
+fn broken(cause: impl Display) -> Error {
+    Kind::InvalidInput.because(format!("The upload broke off: {cause}."), "Send it again.")
+}

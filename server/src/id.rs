@@ -1,0 +1,63 @@
+//! Ids: a prefix that tells the kind, and a ULID, so that ids of one kind sort by age.
+
+use std::{fmt, ops::Deref};
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::db::{Cell, Param};
+
+/// A new id with this prefix.
+pub fn generate(prefix: &str) -> String {
+    static GENERATOR: Mutex<ulid::Generator> = Mutex::new(ulid::Generator::new());
+    let ulid = GENERATOR.lock().generate().unwrap_or_else(|overflow| overflow.commit_overflow_increment());
+    format!("{prefix}_{ulid}")
+}
+
+macro_rules! ids {
+    ($($name:ident $(= $prefix:literal)?),* $(,)?) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        pub struct $name(#[schemars(length(min = 1, max = 64))] pub String);
+
+        $(impl $name {
+            pub fn generate() -> Self {
+                Self(generate($prefix))
+            }
+        })?
+
+        impl Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(self)
+            }
+        }
+
+        impl Param for $name {
+            fn cell(&self) -> Cell<'_> {
+                self.0.cell()
+            }
+        }
+    )*};
+}
+
+ids! {
+    AccountId = "acc",
+    AuditId = "aud",
+    CommandId = "cmd",
+    ContentId,
+    CorrelationId = "req",
+    CredentialId = "key",
+    DisplayId = "dsp",
+    LocationId = "loc",
+    MediaId = "med",
+    OrganizationId = "org",
+    SceneId = "scn",
+}

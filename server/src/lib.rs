@@ -1,0 +1,42 @@
+//! The Placard server and command line. Imports point down this list.
+
+mod app;
+
+// Doors. No rule and no SQL lives in them.
+pub mod cli;
+mod demo;
+mod http;
+mod mcp;
+
+// Features: their operations and their SQL. Each may use those before it in `access`, `displays`, `media`, `scenes`,
+// `programs`, `fleet`, `checkin`.
+mod access;
+mod checkin;
+mod displays;
+mod fleet;
+mod media;
+mod programs;
+mod scenes;
+
+mod operation;
+
+// What everything stands on.
+mod blobs;
+mod clock;
+mod content;
+mod data_folder;
+mod db;
+mod error;
+mod id;
+mod jobs;
+mod presence;
+mod rate;
+mod secret;
+mod services;
+mod settings;
+mod studio;
+mod wake;
+
+pub use app::Server;
+pub use clock::Clock;
+pub use settings::Settings;

@@ -1,0 +1,113 @@
+//! From JSON to an operation's input, with every fault named at once.
+
+use std::{fmt, ops::Deref};
+
+use placard_scene::Structure;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value, json};
+
+use crate::{
+    db::{Cell, Param},
+    error::{Error, Kind, Result},
+};
+
+/// Marks a field in a schema whose contents the operation checks itself, as it does a scene document's.
+pub const CHECKED_LATER: &str = "x-checked-later";
+
+/// What an operation accepts.
+pub struct Input {
+    /// Self-contained, and plain enough for every MCP client.
+    pub schema: Value,
+    structure: Structure,
+}
+
+impl Input {
+    pub fn of<T: JsonSchema>() -> Self {
+        let derived = placard_scene::schema::of::<T>();
+        let mut schema = json!({ "type": "object", "properties": {}, "additionalProperties": false });
+        for key in ["description", "properties", "required"] {
+            if let Some(value) = derived.get(key) {
+                schema[key] = value.clone();
+            }
+        }
+        let mut checked = schema.clone();
+        for (name, field) in schema["properties"].as_object_mut().into_iter().flatten() {
+            if field.as_object_mut().and_then(|field| field.shift_remove(CHECKED_LATER)).is_some() {
+                checked["properties"][name] = json!({ "type": "object", "description": field["description"] });
+            }
+        }
+        Self { schema, structure: Structure::new(checked) }
+    }
+
+    /// The input in its one spelling, if it fits the schema.
+    pub fn check(&self, mut fields: Map<String, Value>) -> Result<Value> {
+        fields.retain(|_, value| !value.is_null());
+        // `displayId` and its kin may stand beside the other fields, rather than in a `target`.
+        let target_fields = self.schema["properties"]["target"]["properties"].as_object();
+        for name in target_fields.into_iter().flat_map(Map::keys) {
+            if let Some(value) = fields.shift_remove(name)
+                && let Value::Object(target) = fields.entry("target").or_insert_with(|| json!({}))
+            {
+                target.insert(name.clone(), value);
+            }
+        }
+        let input = Value::Object(fields);
+        let mut faults = self.structure.faults(&input);
+        faults.truncate(20);
+        let Some(first) = faults.first() else { return Ok(input) };
+        let message = faults.iter().map(|fault| fault.message.as_str()).collect::<Vec<_>>().join(" ");
+        Err(Kind::InvalidInput.because(message, &first.hint).with("field", &first.pointer).with("faults", &faults))
+    }
+}
+
+/// Reads a checked input. What a schema cannot say, such as how a time is spelt, can still be wrong.
+pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
+    serde_path_to_error::deserialize(input).map_err(|error| {
+        let field = error.path().to_string();
+        let message = format!("`{field}` cannot be used: {}.", error.inner());
+        Error::invalid(&field.replace('.', "/"), message, "Mend that field, and call again.")
+    })
+}
+
+/// What people call an object: one line, with no space around it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(!try_from)]
+pub struct Name(#[schemars(length(min = 1, max = 200))] String);
+
+impl Name {
+    /// The form that is searched and compared.
+    pub fn key(&self) -> String {
+        self.0.to_lowercase()
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let name = text.replace(char::is_control, " ").trim().to_owned();
+        if name.is_empty() { Err("it is blank") } else { Ok(Self(name)) }
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self)
+    }
+}
+
+impl Param for Name {
+    fn cell(&self) -> Cell<'_> {
+        self.0.cell()
+    }
+}

@@ -1,0 +1,155 @@
+//! What an operation is. REST, OpenAPI and MCP are doors onto one table of them.
+//!
+//! An operation is its input type. The type's doc comment is its description, and each field's is that field's.
+
+mod audit;
+mod caller;
+mod effect;
+mod input;
+mod page;
+mod pipeline;
+pub mod replay;
+mod table;
+
+use std::sync::Arc;
+
+pub use audit::ListAudit;
+pub use caller::{Caller, Level, Permission};
+pub use effect::{Context, Effect};
+pub use input::{CHECKED_LATER, Name};
+pub use page::{Page, Paging};
+use parking_lot::Mutex;
+pub use pipeline::{Outcome, Pipeline, Repeats, Request};
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+pub use table::{Entry, output_schema};
+
+use crate::{
+    db::Tx,
+    error::Result,
+    id::CorrelationId,
+    services::Services,
+    studio::{Image, ImageLimit},
+};
+
+/// An operation that changes nothing.
+pub trait Query: DeserializeOwned + JsonSchema + Send + 'static {
+    const SPEC: Spec;
+    type Output: Serialize + JsonSchema;
+
+    fn answer(self, call: &Call) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+/// An operation that writes. A preview is the real thing, rolled back.
+pub trait Change: DeserializeOwned + JsonSchema + Send + 'static {
+    const SPEC: Spec;
+    type Output: Serialize + JsonSchema;
+
+    /// Slow work, such as decoding, before the transaction opens. It keeps its results in fields that serde skips.
+    fn prepare(&mut self, _: &Call) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Touches only the database, and tells the context what it did.
+    fn run(self, cx: &mut Context) -> Result<Self::Output>;
+}
+
+/// How an operation appears at the doors.
+#[derive(Clone, Copy, Debug)]
+pub struct Spec {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The method and path, such as `GET /v1/scenes/{sceneId}`.
+    pub route: &'static str,
+    /// Left out, any credential will do.
+    pub permission: Option<Permission>,
+    pub class: Class,
+    /// Whether MCP offers it as a tool.
+    pub is_tool: bool,
+    /// Whether it can replace or remove something, rather than only add.
+    pub is_destructive: bool,
+    /// Whether the request's body is a file, with the input in the query.
+    pub takes_file: bool,
+    pub answers_image: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Read,
+    /// Makes drafts and new objects, which reach no display.
+    Propose,
+    Act,
+}
+
+impl Spec {
+    pub const fn new(
+        class: Class,
+        name: &'static str,
+        title: &'static str,
+        route: &'static str,
+        permission: Option<Permission>,
+    ) -> Self {
+        let (is_tool, is_destructive, takes_file, answers_image) = (false, false, false, false);
+        Self { name, title, route, permission, class, is_tool, is_destructive, takes_file, answers_image }
+    }
+
+    pub const fn tool(self) -> Self {
+        Self { is_tool: true, ..self }
+    }
+
+    pub const fn destructive(self) -> Self {
+        Self { is_destructive: true, ..self }
+    }
+
+    pub const fn taking_file(self) -> Self {
+        Self { takes_file: true, ..self }
+    }
+
+    pub const fn answering_image(self) -> Self {
+        Self { answers_image: true, ..self }
+    }
+
+    pub fn method_and_path(&self) -> (&'static str, &'static str) {
+        self.route.split_once(' ').expect("a route is a method and a path")
+    }
+}
+
+/// The way that a call came in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Door {
+    Rest,
+    Mcp,
+    Cli,
+}
+
+/// One call of an operation.
+pub struct Call {
+    pub services: Arc<Services>,
+    pub caller: Arc<Caller>,
+    pub correlation_id: CorrelationId,
+    pub door: Door,
+    pub is_preview: bool,
+    pub file: Option<Upload>,
+    pub image_limit: ImageLimit,
+    image: Mutex<Option<Image>>,
+}
+
+/// A file that came with a call. It is deleted when the call ends.
+pub struct Upload {
+    pub path: tempfile::TempPath,
+    pub blob: placard_program::BlobRef,
+}
+
+impl Call {
+    /// Reads within the caller's scope.
+    pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        let caller = self.caller.clone();
+        self.services.db.read(move |tx| work(tx.within(&caller.scope))).await
+    }
+
+    /// Adds a picture to the answer.
+    pub fn attach(&self, image: Image) {
+        *self.image.lock() = Some(image);
+    }
+}

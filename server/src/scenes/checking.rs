@@ -1,0 +1,100 @@
+//! Validation against this server's media and fonts.
+
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+
+use placard_program::MediaRef;
+use placard_render::Fonts;
+use placard_scene::{Catalog, Document, Finding, Validation};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    db::Tx,
+    error::{Error, Result},
+    media::Lookup,
+    operation::{CHECKED_LATER, Call, Class, Permission, Query, Spec},
+    services::Services,
+};
+
+/// A scene document as someone wrote it, right or wrong.
+#[derive(Serialize, Deserialize)]
+pub struct Written(pub Value);
+
+impl JsonSchema for Written {
+    fn schema_name() -> Cow<'static, str> {
+        "Document".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let mut schema = Schema::try_from(placard_scene::schema::document()).expect("a schema is an object");
+        schema.remove("$schema");
+        schema.insert(CHECKED_LATER.into(), true.into());
+        schema
+    }
+}
+
+/// A document with no blocking finding.
+pub struct Accepted {
+    pub document: Document,
+    pub findings: Vec<Finding>,
+    pub media: BTreeMap<String, MediaRef>,
+}
+
+struct Library<'a> {
+    media: Lookup,
+    fonts: &'a Fonts,
+}
+
+impl Catalog for Library<'_> {
+    fn media_fault(&self, media_id: &str) -> Option<String> {
+        self.media.fault(media_id)
+    }
+
+    fn has_font(&self, font_family: &str) -> bool {
+        self.fonts.has_family(font_family)
+    }
+
+    fn font_families(&self) -> Vec<String> {
+        self.fonts.families()
+    }
+}
+
+/// The document, or else its findings, of which one blocks it.
+pub fn check(tx: Tx, services: &Services, written: &Value) -> Result<Result<Accepted, Validation>> {
+    let library = Library { media: Lookup::of(tx, placard_scene::media_ids(written))?, fonts: &services.studio.fonts };
+    let checked = placard_scene::validate(written, &library, services.limits.scene());
+    Ok(match checked.document {
+        Some(document) => Ok(Accepted { document, findings: checked.validation.findings, media: library.media.ready }),
+        None => Err(checked.validation),
+    })
+}
+
+pub fn accept(tx: Tx, services: &Services, written: &Value) -> Result<Accepted> {
+    check(tx, services, written)?.map_err(|validation| Error::blocked(&validation))
+}
+
+pub fn validation(tx: Tx, services: &Services, written: &Value) -> Result<Validation> {
+    let valid = |accepted: Accepted| Validation { valid: true, findings: accepted.findings };
+    Ok(check(tx, services, written)?.map_or_else(|blocked| blocked, valid))
+}
+
+/// Checks a scene document without saving it, and reports every finding with its remedy. BLOCKING findings must be
+/// mended; WARNING ones are advice. Next, look at it with render_scene, or save it with create_scene.
+#[derive(Deserialize, JsonSchema)]
+pub struct ValidateScene {
+    /// The scene document.
+    document: Written,
+}
+
+impl Query for ValidateScene {
+    const SPEC: Spec =
+        Spec::new(Class::Read, "validate_scene", "Check a scene", "POST /v1/validations", Some(Permission::SceneView))
+            .tool();
+    type Output = Validation;
+
+    async fn answer(self, call: &Call) -> Result<Validation> {
+        let services = Arc::clone(&call.services);
+        call.read(move |tx| validation(tx, &services, &self.document.0)).await
+    }
+}

@@ -1,0 +1,103 @@
+//! Writing drafts. No display ever sees one.
+
+use placard_scene::Finding;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Scene,
+    checking::{self, Written},
+};
+use crate::{
+    content::{self, ContentKind, Stage},
+    db::Json,
+    error::Result,
+    id::{self, SceneId},
+    operation::{Change, Class, Context, Name, Permission, Spec},
+};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    #[serde(flatten)]
+    pub scene: Scene,
+    /// Warnings about the document.
+    pub findings: Vec<Finding>,
+}
+
+/// Stores a document as a scene's draft of this version, unless a finding blocks it.
+pub fn save(cx: &mut Context, id: &SceneId, name: &str, version: u32, mut written: Value) -> Result<Saved> {
+    // Checked first, so that a finding never names a widget by an id that the caller has not seen.
+    let accepted = checking::accept(cx.tx, cx.services, &written)?;
+    placard_scene::assign_widget_ids(&mut written, || id::generate("wgi"));
+    cx.tx.run(
+        "INSERT INTO scenes VALUES ($1, $org, $2, $3, $4, NULL, $5, $6)
+         ON CONFLICT (id) DO UPDATE SET name = $2, name_key = $3, version = $4, updated_at = $5, draft = $6",
+        &[id, &name, &name.to_lowercase(), &version, &cx.now, &Json(written)],
+    )?;
+    content::declare(cx.tx, id, ContentKind::Scene, name)?;
+    content::set_uses(cx.tx, &[id], Stage::Draft, &accepted.document.media_ids().collect::<Vec<_>>())?;
+    accepted.findings.iter().for_each(|finding| cx.warn(finding.message.clone()));
+    Ok(Saved { scene: Scene::get(cx.tx, id)?, findings: accepted.findings })
+}
+
+/// Saves a new scene as a draft, which no display shows. The smallest document is
+/// `{"canvas": {"width": 1920, "height": 1080}, "widgets": [{"widgetType": "text", "frame": {"x": 0, "y": 0, "w": 1920,
+/// "h": 1080}, "config": {"content": "Good morning"}}]}`; list_widgets tells what else there is. Next, look at it with
+/// render_scene, then publish_scene, then set_program.
+#[derive(Deserialize, JsonSchema)]
+pub struct CreateScene {
+    /// What people call it.
+    name: Name,
+    /// The scene document.
+    document: Written,
+}
+
+impl Change for CreateScene {
+    const SPEC: Spec =
+        Spec::new(Class::Propose, "create_scene", "Create a scene", "POST /v1/scenes", Some(Permission::SceneCreate))
+            .tool();
+    type Output = Saved;
+
+    fn run(self, cx: &mut Context) -> Result<Saved> {
+        let id = SceneId::generate();
+        cx.created("scene", &id, &self.name);
+        cx.describe(format!("Create the scene \"{}\" as a draft.", self.name));
+        save(cx, &id, &self.name, 1, self.document.0)
+    }
+}
+
+/// Replaces a scene's draft with a whole new document. Read the current one and its version with get_scene_document
+/// first. Displays keep showing the published version, so next call publish_scene.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateScene {
+    /// The scene.
+    scene_id: SceneId,
+    /// The whole new document.
+    document: Written,
+    /// The draft's version as you read it. If someone has edited it since, nothing is written.
+    expected_version: u32,
+    /// A new name.
+    name: Option<Name>,
+}
+
+impl Change for UpdateScene {
+    const SPEC: Spec = Spec::new(
+        Class::Propose,
+        "update_scene",
+        "Edit a scene's draft",
+        "PUT /v1/scenes/{sceneId}",
+        Some(Permission::SceneUpdate),
+    )
+    .tool()
+    .destructive();
+    type Output = Saved;
+
+    fn run(self, cx: &mut Context) -> Result<Saved> {
+        let Scene { id, name, version, .. } = Scene::get_at(cx.tx, &self.scene_id, Some(self.expected_version))?;
+        cx.replaced("draft", &id, &name);
+        cx.describe(format!("Replace the draft of \"{name}\" with version {}.", version + 1));
+        save(cx, &id, self.name.as_deref().unwrap_or(&name), version + 1, self.document.0)
+    }
+}

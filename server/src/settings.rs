@@ -1,0 +1,83 @@
+//! What an operator can set on `placard serve`.
+
+use std::{net::SocketAddr, num::NonZeroU32, path::PathBuf};
+
+use clap::{Args, Parser};
+use url::Url;
+
+/// The options of a server.
+#[derive(Clone, Debug, Parser)]
+pub struct Settings {
+    /// The folder for the database and files [default: `placard` in your user's data folder]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "0.0.0.0:8080")]
+    pub listen: SocketAddr,
+    /// The address at which screens and assistants reach the server [default: this machine's on the LAN]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub public_url: Option<Url>,
+    /// Add example scenes and a web display that shows one
+    #[arg(long)]
+    pub demo: bool,
+    /// Past one of these, a request is refused at once.
+    #[command(flatten, next_help_heading = "Limits")]
+    pub limits: Limits,
+}
+
+/// The limits of a server.
+#[derive(Clone, Debug, Args)]
+pub struct Limits {
+    /// The most displays that an organization may have [default: no limit]
+    #[arg(long, value_name = "N")]
+    pub seats: Option<u32>,
+    /// The largest JSON request
+    #[arg(long, value_name = "BYTES", default_value_t = 4 << 20)]
+    pub max_request_bytes: usize,
+    /// The largest upload
+    #[arg(long, value_name = "BYTES", default_value_t = 4 << 30)]
+    pub max_upload_bytes: u64,
+    /// The largest picture
+    #[arg(long, value_name = "N", default_value_t = 250)]
+    pub max_megapixels: u32,
+    /// The most widgets in a scene
+    #[arg(long, value_name = "N", default_value_t = placard_scene::Limits::default().widgets)]
+    pub max_widgets: usize,
+    /// The longest side of a canvas or a preview
+    #[arg(long, value_name = "PIXELS", default_value_t = placard_scene::Limits::default().canvas_side)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=32768))]
+    pub max_canvas_side: u32,
+    /// The most text in a tool result; a longer list is cut at a row
+    #[arg(long, value_name = "BYTES", default_value_t = 40_000)]
+    pub max_tool_result_bytes: usize,
+    /// The longest that a tool may run
+    #[arg(long, value_name = "SECONDS", default_value_t = 50)]
+    pub max_tool_seconds: u64,
+    /// Requests a minute for one credential
+    #[arg(long, value_name = "N", default_value = "1200")]
+    pub credential_rate: NonZeroU32,
+    /// Requests a minute for one organization
+    #[arg(long, value_name = "N", default_value = "6000")]
+    pub organization_rate: NonZeroU32,
+    /// Memory for decoded and scaled pictures
+    #[arg(long, value_name = "BYTES", default_value_t = 384 << 20)]
+    pub picture_cache_bytes: u64,
+}
+
+impl Limits {
+    pub(crate) fn max_pixels(&self) -> u64 {
+        u64::from(self.max_megapixels) * 1_000_000
+    }
+
+    pub(crate) fn scene(&self) -> placard_scene::Limits {
+        placard_scene::Limits { widgets: self.max_widgets, canvas_side: self.max_canvas_side }
+    }
+}
+
+fn web_address(text: &str) -> Result<Url, &'static str> {
+    let is_plain = |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().or(url.fragment()).is_none();
+    text.parse()
+        .ok()
+        .filter(is_plain)
+        .ok_or("give an address such as https://signs.example.org or http://10.0.0.5:8080")
+}

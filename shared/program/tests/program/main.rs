@@ -1,0 +1,4 @@
+//! Tests of loops and motion.
+
+mod loops;
+mod vectors;

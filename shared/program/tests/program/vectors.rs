@@ -1,0 +1,53 @@
+//! The vectors that also test the web display's script. Their fractions are exact in binary, so results are too.
+
+use placard_program::{Changeover, Keyframes, Loop, Motion, Pose};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+fn vectors() -> Value {
+    serde_json::from_str(include_str!("../vectors.json")).unwrap()
+}
+
+fn parse<T: DeserializeOwned>(value: &Value) -> T {
+    T::deserialize(value).unwrap()
+}
+
+fn cases(section: &str) -> Vec<Value> {
+    parse(&vectors()[section])
+}
+
+fn keyframes(name: &Value) -> Option<Keyframes> {
+    name.as_str().map(|name| parse(&vectors()["keyframes"][name]))
+}
+
+#[test]
+fn positions_in_loops() {
+    for case in cases("loops") {
+        let position = parse::<Loop>(&case["loop"]).position(parse(&case["nowMs"]));
+        assert_eq!(json!(position), case["position"], "{}", case["case"]);
+    }
+}
+
+#[test]
+fn poses_and_when_they_next_change() {
+    for case in cases("motions") {
+        let motion = Motion::Keyframes(keyframes(&case["keyframes"]).unwrap());
+        let elapsed_ms = parse(&case["elapsedMs"]);
+        assert_eq!(motion.pose(elapsed_ms), parse::<Pose>(&case["pose"]), "{case}");
+        assert_eq!(motion.next_change(elapsed_ms), case["nextChange"].as_f64(), "{case}");
+    }
+}
+
+#[test]
+fn changeovers() {
+    for case in cases("changeovers") {
+        let (exit, entrance) = (keyframes(&case["exit"]), keyframes(&case["entrance"]));
+        let expected = case["changeover"].as_object().map(|change| Changeover {
+            old: parse(&change["old"]),
+            new: parse(&change["new"]),
+            old_on_top: parse(&change["oldOnTop"]),
+        });
+        let found = Changeover::at(exit.as_ref(), entrance.as_ref(), parse(&case["elapsedMs"]));
+        assert_eq!(found, expected, "{}", case["case"]);
+    }
+}

@@ -1,0 +1,31 @@
+// The script's arithmetic against the vectors that also test shared/program.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { sources } from './sources.mjs';
+
+const vectors = JSON.parse(readFileSync(new URL('../../shared/program/tests/vectors.json', import.meta.url), 'utf8'));
+const [timing] = sources('script', 'timing.js').values();
+const script = new Function(`${timing}; return { loopPosition, poseAt, nextChange, changeoverAt };`)();
+
+test('positions in loops', () => {
+  for (const vector of vectors.loops) {
+    assert.deepEqual(script.loopPosition(vector.loop, vector.nowMs), vector.position, vector.case);
+  }
+});
+
+test('poses, and when they next change', () => {
+  for (const vector of vectors.motions) {
+    const keyframes = vectors.keyframes[vector.keyframes];
+    const label = `${vector.keyframes} at ${vector.elapsedMs}`;
+    assert.deepEqual(script.poseAt(keyframes, vector.elapsedMs), vector.pose, label);
+    assert.equal(script.nextChange({ keyframes }, vector.elapsedMs), vector.nextChange ?? Infinity, label);
+  }
+});
+
+test('changeovers', () => {
+  for (const vector of vectors.changeovers) {
+    const [exit, entrance] = [vector.exit, vector.entrance].map(name => name && vectors.keyframes[name]);
+    assert.deepEqual(script.changeoverAt(exit, entrance, vector.elapsedMs), vector.changeover, vector.case);
+  }
+});
