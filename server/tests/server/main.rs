@@ -1,0 +1,8 @@
+//! The server, tested through its real doors.
+
+mod api;
+mod app;
+mod samples;
+mod screen;
+
+mod scenes;
