@@ -50,7 +50,9 @@ class Picture {
    */
   fit(stage) {
     const { width, height } = this.composition.size;
-    this.scale = Math.min(stage.width / width, stage.height / height);
+    const scale = Math.min(stage.width / width, stage.height / height);
+    // With no window manager, Chromium's window is a pixel short of the screen. Scaling by that would blur all text.
+    this.scale = Math.abs(scale - 1) * Math.min(width, height) <= 2 ? 1 : scale;
     const whole = rectOf({ width: Math.ceil(stage.width / this.scale), height: Math.ceil(stage.height / this.scale) });
     this.root.setRect(whole);
     this.root.children[0].setRect({ x: (whole.w - width) >> 1, y: (whole.h - height) >> 1, w: width, h: height });
