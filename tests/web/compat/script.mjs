@@ -89,7 +89,10 @@ class Inspection {
 
   /** The types that a value may have, with primitives as their wrappers. */
   alternatives(node) {
-    const type = this.checker.getNonNullableType(this.checker.getTypeAtLocation(node));
+    const narrowed = this.checker.getTypeAtLocation(node);
+    // TypeScript believes that every browser has every member, and so that a failed `in` test leaves no value at all.
+    const symbol = narrowed.flags & ts.TypeFlags.Never && this.checker.getSymbolAtLocation(node);
+    const type = this.checker.getNonNullableType(symbol ? this.checker.getTypeOfSymbol(symbol) : narrowed);
     return (type.isUnionOrIntersection() ? type.types : [type]).map(each => this.checker.getApparentType(each));
   }
 
