@@ -20,7 +20,10 @@ use crate::{
 pub fn show(path: &Path, each: Duration) -> anyhow::Result<Show> {
     let pieces = if path.is_dir() { folder(path)? } else { vec![piece(path)?] };
     let item = |piece: &Piece| Item { content_id: piece.id.clone(), duration_ms: each.as_millis() as u32 };
-    Ok(Show::of_own(Loop { anchor_ms: clock::machine_ms(), items: pieces.iter().map(item).collect() }, pieces))
+    Ok(Show::of_own(
+        Loop { anchor_ms: clock::machine_ms(), items: pieces.iter().map(item).collect(), sound: None },
+        pieces,
+    ))
 }
 
 fn folder(path: &Path) -> anyhow::Result<Vec<Piece>> {

@@ -93,6 +93,7 @@ impl Session<'_> {
                 adapter: screen.adapter,
                 widgets: WIDGET_TYPES.iter().map(ToString::to_string).collect(),
                 commands: vec!["screenshot".into(), "refresh".into()],
+                ..Capabilities::default()
             },
             revision: self.revision.clone(),
             showing: screen.showing,

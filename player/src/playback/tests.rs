@@ -14,7 +14,10 @@ const STANDBY: u8 = 1;
 fn show(revision: &str, shades: &[u8]) -> Show {
     let items = shades.iter().map(|shade| Item { content_id: shade.to_string(), duration_ms: 1000 }).collect();
     let piece = |shade: &u8| Piece { id: shade.to_string(), version: 1, material: Material::Unreadable };
-    Show { revision: Some(revision.into()), ..Show::of_own(Loop { anchor_ms: 0, items }, shades.iter().map(piece)) }
+    Show {
+        revision: Some(revision.into()),
+        ..Show::of_own(Loop { anchor_ms: 0, items, sound: None }, shades.iter().map(piece))
+    }
 }
 
 /// Each piece fades in over 100 ms.

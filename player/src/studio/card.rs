@@ -2,7 +2,7 @@
 
 use fast_qr::{ECL, QRBuilder};
 use placard_media::{Media, MediaSet};
-use placard_program::{BlobHash, checkin::Pairing};
+use placard_program::checkin::Pairing;
 use placard_scene::{Document, Rect, Size};
 use serde_json::{Value, json};
 use url::Url;
@@ -95,7 +95,7 @@ impl Sheet {
 
         let (x, y) = if is_wide { (280.0, -300.0) } else { (-260.0, 50.0) };
         if let Some(drawing) = qr_drawing(url) {
-            self.media.insert("qr".into(), Media { hash: BlobHash::of(&drawing), bytes: drawing.into(), fit: None });
+            self.media.insert("qr".into(), Media::picture(drawing));
             self.add("image", [x, y, 520.0, 520.0], json!({ "mediaId": "qr", "cornerRadius": 32 }));
         }
         if let Ok(url) = url.parse::<Url>().and_then(|url| url.join("/")) {

@@ -14,10 +14,7 @@ use std::{
 use anyhow::{Context, anyhow};
 pub use card::Card;
 pub use fit::fitted;
-use placard_media::{
-    Media, MediaSet, files,
-    picture::{self, Picture},
-};
+use placard_media::{Media, MediaSet, files};
 use placard_program::{BlobRef, Source};
 use placard_render::{Composed, Composer, Fonts, local, merge_stills};
 use placard_scene::{Document, Severity, Size};
@@ -99,15 +96,22 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
             let fonts = Fonts::new(fonts.iter().map(open).collect::<Result<_, _>>()?);
             let mut files = MediaSet::new();
             for (id, item) in media {
-                files.insert(id.clone(), Media { hash: item.blob.hash, bytes: open(&item.blob)?, fit: item.fit });
+                files.insert(
+                    id.clone(),
+                    Media {
+                        hash: item.blob.hash,
+                        bytes: open(&item.blob)?,
+                        fit: item.fit,
+                        kind: item.kind,
+                        path: None,
+                        captions: None,
+                    },
+                );
             }
             paint(document, &fonts, &files)
         }
         Material::Sent(Source::Composed(layers)) => {
-            let layers = layers.try_map(open)?.try_map(|file| match picture::decode(file, picture::MAX_PIXELS)? {
-                Picture::Raster(raster) => Ok(Arc::new(raster.into())),
-                Picture::Vector(_) => Err(anyhow!("one of its layers is not a bitmap")),
-            })?;
+            let layers = placard_render::import(&layers.try_map(open)?).map_err(|fault| anyhow!(fault))?;
             Composed { composition: fitted(&layers, *size).into_owned(), faults: Vec::new() }
         }
         Material::Unreadable => return Err(anyhow!("this version of the player cannot read it").into()),

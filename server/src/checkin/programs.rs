@@ -12,7 +12,6 @@ use placard_program::{
     BlobHash, BlobRef, Composition, Content, Loop, MediaRef, Program, Source,
     checkin::{Capabilities, ScreenKind},
 };
-use placard_render::{encode, merge_stills};
 use placard_scene::{Document, Size};
 
 use super::{Held, sizes, standby};
@@ -89,6 +88,7 @@ impl Programs {
             .insert(display.id.clone(), Arc::new(source.blobs().into_iter().map(|blob| (blob.hash, blob)).collect()));
         Ok(Program {
             rotation: display.rotation,
+            volume: 100,
             default: Loop::of_one(&id, anchor.0),
             contents: [(id, Content { version, source: Source::clone(&source) })].into(),
         })
@@ -118,7 +118,10 @@ impl Programs {
                 (file.as_ptr().addr(), async { Ok::<_, Error>(self.services.blobs.put(vec![file.clone()]).await?[0]) });
             Ok(self.fonts.try_get_with(key, put).await?)
         };
-        futures::future::try_join_all(self.services.studio.fonts.needed_by(document).into_iter().map(store)).await
+        futures::future::try_join_all(
+            self.services.studio.fonts.needed_by(document, &Default::default()).into_iter().map(store),
+        )
+        .await
     }
 
     async fn compose(
@@ -131,7 +134,7 @@ impl Programs {
         let paint = move |studio: &Studio| {
             let composed = studio.composer.compose(&document, &studio.fonts, &media, size);
             composed.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
-            merge_stills(composed.composition).try_map(|bitmap| Ok(Bytes::from(encode::png(bitmap))))
+            Ok(placard_render::export(composed.composition))
         };
         let composition = self.services.studio.work(paint).await?;
         let mut stored =

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, fs, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, bail, ensure};
 use clap::Args;
-use placard_render::{Composer, Frame, RendererChoice, local};
+use placard_render::{Composer, RendererChoice, local, preview};
 use placard_scene::{Limits, Moment, Severity, Validation};
 
 use crate::studio::{Format, Image};
@@ -20,7 +20,7 @@ pub struct Render {
     /// The picture's width in pixels [default: the canvas's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     width: Option<u32>,
-    /// The time since the scene appeared, such as 300ms, or an RFC 3339 time [default: once all has entered]
+    /// The time since the scene appeared, such as 300ms, which also picks the page or video frame; or an RFC 3339 time [default: once all has entered]
     #[arg(long, value_name = "TIME")]
     at: Option<Moment>,
     /// What draws
@@ -49,7 +49,7 @@ impl Render {
 
         let composed = Composer::new(256 << 20).compose(&document, scene.fonts, &scene.media, size);
         composed.faults.iter().for_each(|fault| eprintln!("error: {fault}"));
-        let image = Image::of(&self.renderer.draw(&Frame::at_moment(&composed.composition, self.at))?, format);
+        let image = Image::of(&self.renderer.draw(&preview(&composed.composition, self.at))?, format);
         fs::write(&self.output, image.bytes).with_context(|| format!("cannot write {}", self.output.display()))?;
         Ok(if composed.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

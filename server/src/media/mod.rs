@@ -78,7 +78,10 @@ impl Lookup {
             tx.all::<(String, Option<BlobHash>, u64, Option<String>)>(sql, &[&Json(ids)])?
         {
             match hash {
-                Some(hash) => drop(lookup.ready.insert(id, MediaRef { blob: BlobRef { hash, bytes }, fit: None })),
+                Some(hash) => drop(lookup.ready.insert(
+                    id,
+                    MediaRef { blob: BlobRef { hash, bytes }, fit: None, kind: Default::default(), captions: None },
+                )),
                 None => drop(lookup.failures.insert(id, failure.unwrap_or_default())),
             }
         }
@@ -94,8 +97,11 @@ impl Lookup {
 
 /// Reads media for the renderer.
 pub async fn load(blobs: &Blobs, media: &BTreeMap<String, MediaRef>) -> Result<MediaSet> {
-    let read = async |(id, MediaRef { blob, fit }): (String, MediaRef)| {
-        Ok::<_, Error>((id, Media { hash: blob.hash, bytes: blobs.get(blob.hash).await?, fit }))
+    let read = async |(id, MediaRef { blob, fit, kind, .. }): (String, MediaRef)| {
+        Ok::<_, Error>((
+            id,
+            Media { hash: blob.hash, bytes: blobs.get(blob.hash).await?, fit, kind, path: None, captions: None },
+        ))
     };
     Ok(futures::future::try_join_all(media.clone().into_iter().map(read)).await?.into_iter().collect())
 }

@@ -51,6 +51,10 @@ impl Catalog for Library<'_> {
         self.media.fault(media_id)
     }
 
+    fn media_kind(&self, media_id: &str) -> Option<placard_scene::MediaKind> {
+        self.media.ready.get(media_id).map(|item| item.kind)
+    }
+
     fn has_font(&self, font_family: &str) -> bool {
         self.fonts.has_family(font_family)
     }

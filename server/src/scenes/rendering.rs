@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use placard_render::{Frame, cpu, encode};
+use placard_render::{cpu, encode};
 use placard_scene::{Finding, Moment};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ impl Query for RenderScene {
             let image = limit.fit(size, |size| {
                 let composed = studio.composer.compose(&document, &studio.fonts, &media, size);
                 rendered.faults = composed.faults;
-                let frame = Frame::at_moment(&composed.composition, at);
+                let frame = placard_render::preview(&composed.composition, at);
                 match format {
                     Format::Png => Image { format, size, bytes: encode::frame_png(&frame).into() },
                     Format::Jpeg => Image::of(&cpu::draw(&frame), format),

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    fmt::Display,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -9,15 +10,22 @@ use std::{
 
 use bytes::Bytes;
 use placard_program::BlobHash;
+use placard_scene::MediaKind;
 use serde_json::Value;
 
-use crate::{Media, MediaSet, picture};
+use crate::{
+    Media, MediaSet, captions,
+    pdf::{self, Pdf},
+    picture::{self, PictureError},
+    video,
+};
 
 /// A file's bytes, of which only the parts that are read take memory. The file must never be changed in place.
 pub fn map(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
     #[expect(unsafe_code, reason = "a font of 20 MB must not cost 20 MB for a line of text")]
-    // SAFETY: callers map installed fonts and cached blobs, which are replaced by renaming and never rewritten.
+    // SAFETY: callers map installed fonts and cached blobs, which are replaced by renaming and never rewritten. A local
+    // file is read through its map only while it is being opened.
     let map = unsafe { memmap2::Mmap::map(&file)? };
     Ok(Bytes::from_owner(map))
 }
@@ -62,9 +70,29 @@ impl LocalScene {
     }
 }
 
-/// Reads a local picture. The error is the rest of the sentence "Media X …".
+/// Reads a local picture, PDF or video; the bytes decide which. A video's captions are the `.vtt` file of the same name.
+/// The error is the rest of the sentence "Media X …".
 pub fn read_media(path: &Path) -> Result<Media, String> {
-    let bytes = fs::read(path).map_err(|error| format!("cannot be read at {}: {error}", path.display()))?;
-    picture::probe(&bytes, picture::MAX_PIXELS).map_err(|error| format!("cannot be shown: {error}"))?;
-    Ok(Media { hash: BlobHash::of(&bytes), bytes: bytes.into(), fit: None })
+    let unreadable = |error| format!("cannot be read at {}: {error}", path.display());
+    let unusable = |error: &dyn Display| format!("cannot be shown: {error}");
+    let mapped = map(path).map_err(unreadable)?;
+    // Someone may save over a local file while it shows, so what is read later must be a copy.
+    let copy = || Media { path: Some(path.into()), ..Media::picture(Bytes::copy_from_slice(&mapped)) };
+    match picture::probe(&mapped, picture::MAX_PIXELS) {
+        Ok(_) => Ok(copy()),
+        Err(PictureError::UnknownFormat) if pdf::is_pdf(&mapped) => {
+            Pdf::open(mapped.clone()).map_err(|error| unusable(&error))?;
+            Ok(Media { kind: MediaKind::Document, ..copy() })
+        }
+        Err(PictureError::UnknownFormat) => {
+            video::probe(path).map_err(|error| unusable(&format_args!("it is no picture or PDF, and {error}")))?;
+            let captions = fs::read(path.with_extension("vtt")).ok().map(Bytes::from);
+            captions.as_deref().map(captions::parse).transpose().map_err(|error| unusable(&error))?;
+            // Hashing gigabytes would keep the screen waiting.
+            let changed = fs::metadata(path).and_then(|metadata| metadata.modified()).map_err(unreadable)?;
+            let hash = BlobHash::of(format!("{path:?} {} {changed:?}", mapped.len()).as_bytes());
+            Ok(Media { hash, bytes: mapped, fit: None, path: Some(path.into()), kind: MediaKind::Video, captions })
+        }
+        Err(error) => Err(unusable(&error)),
+    }
 }

@@ -1,25 +1,53 @@
 //! Decoders for the files that scenes show, and the one place where such files are read from disk.
 
+pub mod captions;
 pub mod files;
 pub mod fonts;
+pub mod gif;
+pub mod intake;
+pub mod pdf;
 pub mod picture;
+pub mod sound;
 pub mod svg;
+pub mod video;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, io, path::PathBuf};
 
 use bytes::Bytes;
-use placard_program::BlobHash;
-use placard_scene::widgets::Fit;
+use placard_program::{BlobHash, MediaRef};
+use placard_scene::{MediaKind, widgets::Fit};
 
 /// A media item's file, ready for the renderer.
 #[derive(Clone, Debug)]
 pub struct Media {
-    /// The hash of `bytes`, under which decoded and scaled copies are cached.
+    /// Names the file. Under it, decoded and scaled copies are cached.
     pub hash: BlobHash,
     /// The file.
     pub bytes: Bytes,
     /// The fit to use where a widget gives none.
     pub fit: Option<Fit>,
+    /// Where the file lies. A video is read from there, and anything else from `bytes`.
+    pub path: Option<PathBuf>,
+    /// What it is.
+    pub kind: MediaKind,
+    /// A video's captions, as WebVTT.
+    pub captions: Option<Bytes>,
+}
+
+impl Media {
+    /// Maps the files of a media item, each of which lies where `path_of` says.
+    pub fn of(item: &MediaRef, path_of: impl Fn(BlobHash) -> PathBuf) -> io::Result<Self> {
+        let MediaRef { blob, fit, kind, captions } = *item;
+        let captions = captions.map(|captions| files::map(&path_of(captions.hash))).transpose()?;
+        let path = path_of(blob.hash);
+        Ok(Self { hash: blob.hash, bytes: files::map(&path)?, fit, path: Some(path), kind, captions })
+    }
+
+    /// A picture that is in memory.
+    pub fn picture(bytes: impl Into<Bytes>) -> Self {
+        let bytes = bytes.into();
+        Self { hash: BlobHash::of(&bytes), bytes, fit: None, path: None, kind: MediaKind::Image, captions: None }
+    }
 }
 
 /// Media by `mediaId`.

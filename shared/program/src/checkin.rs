@@ -82,6 +82,10 @@ pub struct Capabilities {
     pub widgets: Vec<String>,
     /// The commands that it obeys.
     pub commands: Vec<String>,
+    /// What a native player decodes video with, such as `vaapi` or `software`.
+    pub video_decoder: Option<String>,
+    /// How many videos a web display can play at once.
+    pub video_decoders: Option<u32>,
 }
 
 /// What has been presented, with its transition and entrances finished.
@@ -176,4 +180,6 @@ pub struct Capture {
     pub content_id: String,
     /// As in [`Showing`].
     pub version: u32,
+    /// Whether a poster stands in for a video that the page cannot read.
+    pub video_hidden: bool,
 }

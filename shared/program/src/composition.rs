@@ -1,11 +1,13 @@
 //! A scene after painting: plain layers that any compositor can show.
 //!
-//! `B` stands for a bitmap: its pixels in a renderer, and a reference to a PNG on the way to a screen.
+//! `B` stands for a bitmap: its pixels in a renderer, and a reference to a PNG or JPEG on the way to a screen.
+
+use std::slice;
 
 use placard_scene::{Color, Rect, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::{Keyframes, Motion};
+use crate::{Flipbook, Keyframes, Motion, Video};
 
 /// A scene painted for one output size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +51,10 @@ pub enum LayerContent<B> {
     Solid(Color),
     /// A bitmap.
     Bitmap(B),
+    /// Bitmaps that take turns.
+    Flipbook(Flipbook<B>),
+    /// A clip.
+    Video(Video<B>),
     /// Layers that are clipped, moved and faded as one.
     Group(Vec<Layer<B>>),
 }
@@ -65,14 +71,68 @@ impl<B> Composition<B> {
         })
     }
 
-    /// Every bitmap, from bottom to top.
+    /// Every bitmap, flipbook frame and poster, in the order in which `try_map` exchanges them.
     pub fn bitmaps(&self) -> Vec<&B> {
-        fn collect<'a, B>(layers: &'a [Layer<B>], found: &mut Vec<&'a B>) {
+        let bitmaps = self.all_layers().into_iter().flat_map(|layer| match &layer.content {
+            LayerContent::Solid(_) | LayerContent::Group(_) => &[],
+            LayerContent::Bitmap(bitmap) | LayerContent::Video(Video { poster: bitmap, .. }) => slice::from_ref(bitmap),
+            LayerContent::Flipbook(flipbook) => flipbook.frames.as_slice(),
+        });
+        bitmaps.collect()
+    }
+
+    /// Every flipbook, from bottom to top.
+    pub fn flipbooks(&self) -> Vec<&Flipbook<B>> {
+        let flipbooks = self.all_layers().into_iter().filter_map(|layer| match &layer.content {
+            LayerContent::Flipbook(flipbook) => Some(flipbook),
+            _ => None,
+        });
+        flipbooks.collect()
+    }
+
+    /// Every video, from bottom to top.
+    pub fn videos(&self) -> Vec<&Video<B>> {
+        let videos = self.all_layers().into_iter().filter_map(|layer| match &layer.content {
+            LayerContent::Video(video) => Some(video),
+            _ => None,
+        });
+        videos.collect()
+    }
+
+    /// Every video, from bottom to top, to be changed.
+    pub fn videos_mut(&mut self) -> Vec<&mut Video<B>> {
+        let videos = self.contents_mut().into_iter().filter_map(|content| match content {
+            LayerContent::Video(video) => Some(video),
+            _ => None,
+        });
+        videos.collect()
+    }
+
+    /// What the layers show, from bottom to top, with each group replaced by what is in it.
+    pub fn contents_mut(&mut self) -> Vec<&mut LayerContent<B>> {
+        fn within<B>(layer: &mut Layer<B>) -> Vec<&mut LayerContent<B>> {
+            match &mut layer.content {
+                LayerContent::Group(children) => children.iter_mut().flat_map(within).collect(),
+                content => vec![content],
+            }
+        }
+        self.layers.iter_mut().flat_map(within).collect()
+    }
+
+    /// How long after it appeared it has arrived, and so has every widget. Flipbooks and videos play on.
+    pub fn settled_ms(&self) -> f64 {
+        let motions = self.all_layers().into_iter().filter_map(|layer| layer.motion.as_ref());
+        let entrances = motions.map(|Motion::Keyframes(keyframes)| keyframes).chain(&self.entrance);
+        entrances.map(Keyframes::duration_ms).fold(0.0, f64::max)
+    }
+
+    /// Every layer, each group before what is in it.
+    fn all_layers(&self) -> Vec<&Layer<B>> {
+        fn collect<'a, B>(layers: &'a [Layer<B>], found: &mut Vec<&'a Layer<B>>) {
             for layer in layers {
-                match &layer.content {
-                    LayerContent::Solid(_) => {}
-                    LayerContent::Bitmap(bitmap) => found.push(bitmap),
-                    LayerContent::Group(children) => collect(children, found),
+                found.push(layer);
+                if let LayerContent::Group(children) = &layer.content {
+                    collect(children, found);
                 }
             }
         }
@@ -91,7 +151,11 @@ impl<B> Layer<B> {
     /// Whether neither the layer nor anything in it ever moves.
     pub fn is_still(&self) -> bool {
         self.motion.is_none()
-            && !matches!(&self.content, LayerContent::Group(inner) if !inner.iter().all(Self::is_still))
+            && match &self.content {
+                LayerContent::Solid(_) | LayerContent::Bitmap(_) => true,
+                LayerContent::Flipbook(_) | LayerContent::Video(_) => false,
+                LayerContent::Group(children) => children.iter().all(Self::is_still),
+            }
     }
 }
 
@@ -100,6 +164,15 @@ fn map_layers<B, T, E>(layers: &[Layer<B>], exchange: &mut dyn FnMut(&B) -> Resu
         let content = match &layer.content {
             LayerContent::Solid(color) => LayerContent::Solid(*color),
             LayerContent::Bitmap(bitmap) => LayerContent::Bitmap(exchange(bitmap)?),
+            LayerContent::Flipbook(Flipbook { frames, steps, r#loop }) => {
+                let frames = frames.iter().map(&mut *exchange).collect::<Result<_, _>>()?;
+                LayerContent::Flipbook(Flipbook { frames, steps: steps.clone(), r#loop: *r#loop })
+            }
+            LayerContent::Video(video) => {
+                let Video { file, duration_ms, muted, r#loop, turned, .. } = *video;
+                let (poster, path) = (exchange(&video.poster)?, video.path.clone());
+                LayerContent::Video(Video { file, poster, duration_ms, muted, r#loop, turned, path })
+            }
             LayerContent::Group(children) => LayerContent::Group(map_layers(children, exchange)?),
         };
         let Layer { rect, radius, opacity, rotation, .. } = *layer;

@@ -5,12 +5,16 @@
 mod blob;
 pub mod checkin;
 mod composition;
+mod flipbook;
 mod looping;
 mod motion;
 mod program;
+mod video;
 
 pub use blob::{BlobHash, BlobRef};
 pub use composition::{Composition, Layer, LayerContent};
+pub use flipbook::{Flipbook, Step};
 pub use looping::{Item, Loop, Position};
 pub use motion::{Changeover, Easing, Keyframe, Keyframes, Motion, Pose};
 pub use program::{Content, MediaRef, Program, Rotation, Source};
+pub use video::Video;

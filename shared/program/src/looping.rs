@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::BlobRef;
+
 /// Items that play in turn, without end. Screens that share a loop are in step without talking to each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -12,6 +14,9 @@ pub struct Loop {
     pub anchor_ms: i64,
     /// The items.
     pub items: Vec<Item>,
+    /// A sound file that plays behind the items, repeating from the anchor on.
+    #[serde(default)]
+    pub sound: Option<BlobRef>,
 }
 
 /// One turn in a loop.
@@ -39,7 +44,7 @@ pub struct Position {
 impl Loop {
     /// A loop that stays on one content.
     pub fn of_one(content_id: impl Into<String>, anchor_ms: i64) -> Self {
-        Self { anchor_ms, items: vec![Item { content_id: content_id.into(), duration_ms: 0 }] }
+        Self { anchor_ms, items: vec![Item { content_id: content_id.into(), duration_ms: 0 }], sound: None }
     }
 
     /// The position at a time, which may lie before the anchor. `None` when there is nothing to play.

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, str::FromStr};
 
-use placard_scene::{Document, Size, widgets::Fit};
+use placard_scene::{Document, MediaKind, Size, widgets::Fit};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,9 @@ use crate::{BlobRef, Composition, Loop};
 pub struct Program {
     /// The rotation set on the server, which wins over the player's own.
     pub rotation: Option<Rotation>,
+    /// How loud sound plays, from 0 to 100.
+    #[serde(default = "full_volume")]
+    pub volume: u8,
     /// What plays. A display with nothing assigned gets a loop of the standby card.
     pub default: Loop,
     /// Everything that a loop names, by content id.
@@ -43,7 +46,7 @@ pub enum Source {
         /// The font files that it needs, in the server's order of preference. No other font may be used.
         fonts: Vec<BlobRef>,
     },
-    /// The server has composed it, for a web display or for a player that lacks one of its widgets. The bitmaps are PNGs.
+    /// The server has composed it, for a web display or for a player that lacks one of its widgets.
     Composed(Composition<BlobRef>),
 }
 
@@ -54,6 +57,12 @@ pub struct MediaRef {
     pub blob: BlobRef,
     /// The fit to use where a widget gives none.
     pub fit: Option<Fit>,
+    /// What it is.
+    #[serde(default)]
+    pub kind: MediaKind,
+    /// A video's captions, as WebVTT.
+    #[serde(default)]
+    pub captions: Option<BlobRef>,
 }
 
 impl Program {
@@ -61,12 +70,24 @@ impl Program {
     pub const STANDBY: &str = "standby";
 }
 
+fn full_volume() -> u8 {
+    100
+}
+
 impl Source {
     /// The files that must be at hand before this can be shown.
     pub fn blobs(&self) -> Vec<BlobRef> {
         match self {
-            Self::Scene { media, fonts, .. } => media.values().map(|item| item.blob).chain(fonts.clone()).collect(),
-            Self::Composed(composition) => composition.bitmaps().into_iter().copied().collect(),
+            Self::Scene { media, fonts, .. } => media
+                .values()
+                .flat_map(|item| [Some(item.blob), item.captions])
+                .flatten()
+                .chain(fonts.clone())
+                .collect(),
+            Self::Composed(composition) => {
+                let videos = composition.videos().into_iter().map(|video| video.file);
+                composition.bitmaps().into_iter().copied().chain(videos).collect()
+            }
         }
     }
 }

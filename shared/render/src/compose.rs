@@ -5,7 +5,7 @@ use placard_program::{LayerContent, Motion};
 use placard_scene::{Color, Document, Placed, Rect, Size};
 
 use crate::{
-    Composition, Fonts, Frame, Layer, cpu,
+    Art, Composition, Fonts, Frame, Layer, cpu,
     merge::merged,
     paint::{self, Surface},
     pictures::{PictureCache, Pictures},
@@ -16,7 +16,7 @@ use crate::{
 const SKETCH_SIDE: f64 = 160.0;
 /// Still layers are merged early once they hold this many screens' worth of pixels.
 const STILL_SCREENS: usize = 3;
-/// Entrances are dropped once the layers that they keep apart hold this many screens' worth.
+/// Widgets stop entering and playing once the layers that they keep apart hold this many screens' worth.
 const MOVING_SCREENS: usize = 16;
 
 /// Composes scenes, and keeps decoded and scaled pictures for the next time.
@@ -27,7 +27,7 @@ pub struct Composer {
 /// A composed scene.
 #[derive(Debug)]
 pub struct Composed {
-    /// The layers, one or two for each widget. `merge_stills` prepares them for a screen.
+    /// The layers, a few for each widget. `merge_stills` prepares them for a screen.
     pub composition: Composition,
     /// What was left out, and why. The rest of the scene still shows.
     pub faults: Vec<String>,
@@ -63,6 +63,10 @@ impl Composer {
                 faults.push(format!("The widget {} appears at once: too many large widgets enter", name()));
             }
             match stage.layers(placed, behind, may_move) {
+                Ok(layers) if !may_move && !layers.iter().all(Layer::is_still) => {
+                    faults.push(format!("The widget {} stands still: too many videos or large widgets move", name()));
+                    merged(&layers, screen).into_iter().for_each(|layer| pile.push(layer));
+                }
                 Ok(layers) => layers.into_iter().for_each(|layer| pile.push(layer)),
                 Err(cause) => faults.push(format!("The widget {} is left out: {cause}", name())),
             }
@@ -117,7 +121,11 @@ impl Stage<'_> {
 
         let mut layers = paint::widget(&widget.config, &surface)?;
         if layers.len() > 1 && (moves || rotation != 0.0 || widget.opacity < 1.0) {
-            layers = merged(&layers, view).into_iter().collect();
+            layers = Vec::from_iter(if layers.iter().all(Layer::is_still) {
+                merged(&layers, view)
+            } else {
+                layers.iter().map(|layer| layer.rect).reduce(Rect::union).map(|area| paint::grouped(layers, area))
+            });
         }
         for layer in &mut layers {
             layer.rect = turned_about(layer.rect, frame.center(), rotation);
@@ -160,7 +168,10 @@ impl Pile {
 fn pixels(layer: &Layer) -> usize {
     match &layer.content {
         LayerContent::Solid(_) => 0,
-        LayerContent::Bitmap(bitmap) => bitmap.size().area(),
+        LayerContent::Bitmap(art) => art.held_pixels(),
+        LayerContent::Flipbook(flipbook) => flipbook.frames.first().map_or(0, Art::held_pixels),
+        // A decoder takes its memory however small the video shows.
+        LayerContent::Video(video) => 2 * video.poster.held_pixels().max(1920 * 1080),
         LayerContent::Group(children) => children.iter().map(pixels).sum(),
     }
 }

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use placard_program::{Changeover, LayerContent, Pose};
+use placard_media::video::Planes;
+use placard_program::{Changeover, Flipbook, LayerContent, Pose};
 use placard_scene::{Color, Rect, Size};
 
-use crate::{Bitmap, Composition, Layer};
+use crate::{Art, Bitmap, Composition, Layer, Video};
+
+/// Gives a video's picture, this many milliseconds after its composition appeared. With none, its poster shows.
+type Videos<'a> = &'a mut dyn FnMut(&Video, f64) -> Option<Arc<Planes>>;
 
 /// One picture to draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +18,8 @@ pub struct Frame {
     pub size: Size,
     /// What to draw on transparent black, from bottom to top. A composition's frame comes out opaque.
     pub quads: Vec<Quad>,
-    /// Milliseconds until the picture next changes: 0 while something moves, and `None` once all is still.
+    /// Milliseconds until the picture next changes: 0 while something moves, and `None` once all is still. A video
+    /// does not count, as whoever decodes it knows when its next frame is due.
     pub next_change_ms: Option<f64>,
 }
 
@@ -46,33 +51,53 @@ pub enum Fill {
     Solid(Color),
     /// A bitmap, sampled bilinearly and clamped at its edges.
     Bitmap(Arc<Bitmap>),
+    /// A frame of video, which is opaque, and is sampled as a bitmap is.
+    Video(Arc<Planes>),
     /// Quads, already in output pixels, drawn on transparent black. The result is neither moved nor turned: the quad
     /// only masks and fades it.
     Group(Vec<Quad>),
 }
 
 impl Frame {
-    /// The frame this many milliseconds after a composition appeared.
+    /// The frame this many milliseconds after a composition appeared, with posters for its videos.
     pub fn at(composition: &Composition, elapsed_ms: f64) -> Self {
-        let mut frame = Self::empty(composition.size);
-        frame.add_composition(composition, Pose::REST, elapsed_ms);
-        frame
+        Self::at_with(composition, elapsed_ms, |_, _| None)
     }
 
-    /// The frame once every widget has entered.
+    /// The same, with the picture that `videos` gives for each video, seen or not, and the time since its composition
+    /// appeared. Each flipbook's next frame is painted in the background meanwhile.
+    pub fn at_with(
+        composition: &Composition,
+        elapsed_ms: f64,
+        mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
+    ) -> Self {
+        Self::of(composition, Walk::new(elapsed_ms, true, &mut videos))
+    }
+
+    /// The frame once every widget has entered, with all that plays at its start.
     pub fn settled(composition: &Composition) -> Self {
-        Self::at(composition, f64::INFINITY)
+        Self::alone(composition, f64::INFINITY, &mut |_, _| None)
     }
 
-    /// What a preview shows: a composition at a moment, or with none, settled.
-    pub fn at_moment(composition: &Composition, moment: Option<placard_scene::Moment>) -> Self {
-        let elapsed_ms = moment.and_then(placard_scene::Moment::elapsed_ms);
-        elapsed_ms.map_or_else(|| Self::settled(composition), |elapsed_ms| Self::at(composition, elapsed_ms as f64))
+    /// A frame that no other will follow, so nothing is painted ahead.
+    pub(crate) fn alone(composition: &Composition, elapsed_ms: f64, videos: Videos<'_>) -> Self {
+        Self::of(composition, Walk::new(elapsed_ms, false, videos))
     }
 
     /// The frame `elapsed_ms` after `new` began to replace `old`, which had then been showing for `old_elapsed_ms`.
     /// `None` once the change is over, when `old` is no longer needed.
     pub fn between(old: &Composition, old_elapsed_ms: f64, new: &Composition, elapsed_ms: f64) -> Option<Self> {
+        Self::between_with(old, old_elapsed_ms, new, elapsed_ms, |_, _| None)
+    }
+
+    /// The same, with `videos` as in [`Frame::at_with`].
+    pub fn between_with(
+        old: &Composition,
+        old_elapsed_ms: f64,
+        new: &Composition,
+        elapsed_ms: f64,
+        mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
+    ) -> Option<Self> {
         let change = Changeover::at(old.exit.as_ref(), new.entrance.as_ref(), elapsed_ms)?;
         let mut frame = Self::empty(new.size);
         frame.quads.push(Quad::plain(new.size.rect(), Fill::Solid(new.background)));
@@ -81,27 +106,32 @@ impl Frame {
             sides.reverse();
         }
         for (composition, pose, elapsed_ms) in sides {
-            frame.add_composition(composition, pose, elapsed_ms);
+            frame.add_composition(composition, pose, Walk::new(elapsed_ms, true, &mut videos));
         }
         frame.next_change_ms = Some(0.0);
         Some(frame)
     }
 
-    /// The frame that shows the part `area` of some still layers, on transparent black.
+    /// The frame that shows the part `area` of some settled layers, on transparent black.
     pub(crate) fn of_layers(layers: &[Layer], area: Rect) -> Self {
-        let mut walk = Walk { elapsed_ms: f64::INFINITY, next_change_ms: None };
-        let quads = walk.layers(layers, Space { origin: (-area.x, -area.y), scale: 1.0, rotation: 0.0 });
+        let space = Space { origin: (-area.x, -area.y), scale: 1.0, rotation: 0.0 };
+        let quads = Walk::new(f64::INFINITY, false, &mut |_, _| None).layers(layers, space);
         Self { quads, ..Self::empty(area.size()) }
+    }
+
+    fn of(composition: &Composition, walk: Walk<'_>) -> Self {
+        let mut frame = Self::empty(composition.size);
+        frame.add_composition(composition, Pose::REST, walk);
+        frame
     }
 
     fn empty(size: Size) -> Self {
         Self { size, quads: Vec::new(), next_change_ms: None }
     }
 
-    fn add_composition(&mut self, composition: &Composition, pose: Pose, elapsed_ms: f64) {
+    fn add_composition(&mut self, composition: &Composition, pose: Pose, mut walk: Walk<'_>) {
         let whole = Layer::new(composition.size.rect(), LayerContent::Solid(composition.background));
         let (background, space) = Space::OUTPUT.place(&whole, pose);
-        let mut walk = Walk { elapsed_ms, next_change_ms: self.next_change_ms };
         let mut inner = vec![Quad::plain(background.rect, Fill::Solid(composition.background))];
         inner.extend(walk.layers(&composition.layers, space));
         self.next_change_ms = walk.next_change_ms;
@@ -125,6 +155,7 @@ impl Quad {
         let is_opaque = match &self.fill {
             Fill::Solid(color) => color.is_opaque(),
             Fill::Bitmap(bitmap) => bitmap.is_opaque(),
+            Fill::Video(_) => true,
             Fill::Group(_) => false,
         };
         is_opaque && self.opacity == 1.0 && self.is_square() && self.visible.contains(area)
@@ -195,29 +226,63 @@ impl Space {
     }
 }
 
-struct Walk {
+struct Walk<'a> {
+    /// Infinite for a settled picture.
     elapsed_ms: f64,
+    paints_ahead: bool,
+    videos: Videos<'a>,
     next_change_ms: Option<f64>,
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
+    fn new(elapsed_ms: f64, paints_ahead: bool, videos: Videos<'a>) -> Self {
+        Self { elapsed_ms, paints_ahead, videos, next_change_ms: None }
+    }
+
     fn layers(&mut self, layers: &[Layer], space: Space) -> Vec<Quad> {
-        let mut quads = Vec::with_capacity(layers.len());
+        let (mut quads, played_ms) = (Vec::with_capacity(layers.len()), self.played_ms());
         for layer in layers {
             let motion = layer.motion.as_ref();
-            if let Some(at) = motion.and_then(|motion| motion.next_change(self.elapsed_ms)) {
-                self.next_change_ms = Some(self.next_change_ms.unwrap_or(f64::INFINITY).min(at - self.elapsed_ms));
-            }
+            self.changes_at(motion.and_then(|motion| motion.next_change(self.elapsed_ms)));
             let (quad, inner) = space.place(layer, motion.map_or(Pose::REST, |motion| motion.pose(self.elapsed_ms)));
-            if quad.opacity == 0.0 || quad.visible.is_empty() {
-                continue;
-            }
-            match &layer.content {
-                LayerContent::Solid(color) => quads.push(Quad { fill: Fill::Solid(*color), ..quad }),
-                LayerContent::Bitmap(bitmap) => quads.push(Quad { fill: Fill::Bitmap(bitmap.clone()), ..quad }),
-                LayerContent::Group(children) => push_group(&mut quads, quad, self.layers(children, inner)),
+            // What has yet to enter is walked too, so that it is ready and its sound plays.
+            let fill = match &layer.content {
+                LayerContent::Solid(color) => Some(Fill::Solid(*color)),
+                LayerContent::Bitmap(art) => art.bitmap().map(Fill::Bitmap),
+                LayerContent::Flipbook(flipbook) => self.turn(flipbook).map(Fill::Bitmap),
+                LayerContent::Video(video) => {
+                    (self.videos)(video, played_ms).map(Fill::Video).or_else(|| video.poster.bitmap().map(Fill::Bitmap))
+                }
+                LayerContent::Group(children) => Some(Fill::Group(self.layers(children, inner))),
+            };
+            match fill.filter(|_| quad.opacity > 0.0 && !quad.visible.is_empty()) {
+                Some(Fill::Group(inner)) => push_group(&mut quads, quad, inner),
+                Some(fill) => quads.push(Quad { fill, ..quad }),
+                None => {}
             }
         }
         quads
+    }
+
+    /// The frame that is due. The flipbook lets go of those that are not, and gets the next one ready.
+    fn turn(&mut self, flipbook: &Flipbook<Art>) -> Option<Arc<Bitmap>> {
+        let (step, ends_ms) = flipbook.step_at(self.played_ms())?;
+        self.changes_at(ends_ms.filter(|_| self.elapsed_ms.is_finite()));
+        let (due, next) = (flipbook.frame_of(step), flipbook.frame_after(step));
+        due.or(next)?.keep_with(next);
+        let bitmap = due.and_then(Art::bitmap);
+        if let Some(next) = next.filter(|_| self.paints_ahead) {
+            next.paint_ahead();
+        }
+        bitmap
+    }
+
+    fn played_ms(&self) -> f64 {
+        if self.elapsed_ms.is_finite() { self.elapsed_ms } else { 0.0 }
+    }
+
+    fn changes_at(&mut self, elapsed_ms: Option<f64>) {
+        let wait_ms = elapsed_ms.map(|at| at - self.elapsed_ms);
+        self.next_change_ms = self.next_change_ms.into_iter().chain(wait_ms).reduce(f64::min);
     }
 }

@@ -4,32 +4,39 @@
 //! Document + fonts + media --compose--> Composition --Frame::at--> quads --cpu or gpu--> pixels
 //! ```
 //!
-//! Time and files are passed in: nothing here reads a clock, a disk or a network.
+//! Time and files are passed in: nothing here reads a clock or a network, and the only files opened are videos, by the
+//! paths that come with them.
 
+mod art;
 mod bitmap;
 mod choice;
 mod compose;
 pub mod cpu;
 pub mod encode;
+mod export;
 mod frame;
 pub mod gpu;
 pub mod local;
 mod merge;
 mod paint;
 mod pictures;
+mod preview;
 mod text;
 mod transition;
 
-use std::sync::Arc;
-
+pub use art::Art;
 pub use bitmap::{Bitmap, Pixel};
 pub use choice::RendererChoice;
 pub use compose::{Composed, Composer};
+pub use export::{export, export_faults, import};
 pub use frame::{Fill, Frame, Quad};
 pub use merge::merge_stills;
+pub use preview::preview;
 pub use text::Fonts;
 
 /// A composition whose bitmaps are at hand.
-pub type Composition = placard_program::Composition<Arc<Bitmap>>;
+pub type Composition = placard_program::Composition<Art>;
 /// A layer whose bitmaps are at hand.
-pub type Layer = placard_program::Layer<Arc<Bitmap>>;
+pub type Layer = placard_program::Layer<Art>;
+/// A video whose poster is at hand.
+pub type Video = placard_program::Video<Art>;

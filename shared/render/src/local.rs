@@ -6,7 +6,7 @@ use placard_media::{
     MediaSet,
     files::{LocalScene, OpenError},
 };
-use placard_scene::{Catalog, Checked, Limits};
+use placard_scene::{Catalog, Checked, Limits, MediaKind};
 
 use crate::Fonts;
 
@@ -14,7 +14,7 @@ use crate::Fonts;
 pub struct LocalDocument {
     /// The findings, and the document unless one blocks it.
     pub checked: Checked,
-    /// The pictures that it names.
+    /// The media that it names.
     pub media: MediaSet,
     /// The bundled fonts and this machine's, as a server here would have them.
     pub fonts: &'static Fonts,
@@ -24,18 +24,23 @@ pub struct LocalDocument {
 pub fn open(path: &Path) -> Result<LocalDocument, OpenError> {
     static FONTS: LazyLock<Fonts> = LazyLock::new(Fonts::installed);
     let LocalScene { written, media, faults } = LocalScene::open(path)?;
-    let checked = placard_scene::validate(&written, &Files { faults, fonts: &FONTS }, Limits::default());
+    let checked = placard_scene::validate(&written, &Files { media: &media, faults, fonts: &FONTS }, Limits::default());
     Ok(LocalDocument { checked, media, fonts: &FONTS })
 }
 
-struct Files {
+struct Files<'a> {
+    media: &'a MediaSet,
     faults: BTreeMap<String, String>,
     fonts: &'static Fonts,
 }
 
-impl Catalog for Files {
+impl Catalog for Files<'_> {
     fn media_fault(&self, media_id: &str) -> Option<String> {
         self.faults.get(media_id).cloned()
+    }
+
+    fn media_kind(&self, media_id: &str) -> Option<MediaKind> {
+        self.media.get(media_id).map(|media| media.kind)
     }
 
     fn has_font(&self, font_family: &str) -> bool {

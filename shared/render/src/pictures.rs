@@ -1,13 +1,14 @@
-//! Decoded and scaled pictures, cached by the hash of their file.
+//! Decoded and scaled pictures, cached by the hash of their file. A video counts as the picture that is typical of it.
 
-use std::{cell::RefCell, sync::Arc};
+use std::{cell::RefCell, path::Path, sync::Arc};
 
 use placard_media::{
     Media, MediaSet,
     picture::{self, Picture},
+    video::{self, VideoInfo},
 };
 use placard_program::BlobHash;
-use placard_scene::{Rect, Size};
+use placard_scene::{MediaKind, Rect, Size};
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use resvg::usvg::Tree;
 use tiny_skia::{Pixmap, Transform};
@@ -20,6 +21,7 @@ enum Key {
     Decoded(BlobHash),
     /// The part of the picture, as the bits of its four numbers, and the size that it was scaled to.
     Scaled(BlobHash, [u32; 4], Size),
+    Poster(BlobHash, Size),
 }
 
 #[derive(Clone)]
@@ -73,8 +75,27 @@ impl<'a> Pictures<'a> {
         Self { cache: &cache.0, media, latest: RefCell::default() }
     }
 
-    pub fn media(&self, media_id: &str) -> Result<&'a Media, String> {
-        self.media.get(media_id).ok_or_else(|| format!("its media {media_id} is missing"))
+    /// The item that a widget names, if it is of the kind that the widget shows. Replacing its file can change that.
+    pub fn media(&self, media_id: &str, kind: MediaKind) -> Result<&'a Media, String> {
+        match self.media.get(media_id) {
+            Some(media) if media.kind == kind => Ok(media),
+            Some(media) => Err(format!("its media {media_id} is {}, not {}", media.kind.in_words(), kind.in_words())),
+            None => Err(format!("its media {media_id} is missing")),
+        }
+    }
+
+    /// A video's size and length.
+    pub fn clip(&self, media: &Media) -> Result<VideoInfo, String> {
+        video::probe(path(media)?).map_err(|error| error.to_string())
+    }
+
+    /// A video's first frame, stretched to `size`.
+    pub fn poster(&self, media: &Media, size: Size) -> Result<Arc<Bitmap>, String> {
+        let decode = || video_frame(media, 0, size).map(|bitmap| Entry::Pixels(Arc::new(bitmap)));
+        match self.cache.get_or_insert_with(&Key::Poster(media.hash, size), decode)? {
+            Entry::Pixels(bitmap) => Ok(bitmap),
+            _ => unreachable!("a poster is pixels"),
+        }
     }
 
     /// The picture's own size.
@@ -112,9 +133,16 @@ impl<'a> Pictures<'a> {
 
     fn decoded(&self, media: &Media) -> Result<Entry, String> {
         let kept = self.latest.take().filter(|(hash, _)| *hash == media.hash).map(|(_, entry)| entry);
-        let decode = || match picture::decode(&media.bytes, u64::MAX).map_err(|error| error.to_string())? {
-            Picture::Raster(raster) => Ok::<_, String>(Entry::Pixels(Arc::new(raster.into()))),
-            Picture::Vector(tree) => Ok(Entry::Drawing(tree.into(), media.bytes.len())),
+        let decode = || {
+            if media.kind == MediaKind::Video {
+                // Many clips open on black, which would make a poor backdrop and mislead the choice of a text's colour.
+                let VideoInfo { size, duration_ms, .. } = self.clip(media)?;
+                return Ok(Entry::Pixels(Arc::new(video_frame(media, duration_ms / 3, size)?)));
+            }
+            match picture::decode(&media.bytes, u64::MAX).map_err(|error| error.to_string())? {
+                Picture::Raster(raster) => Ok::<_, String>(Entry::Pixels(Arc::new(raster.into()))),
+                Picture::Vector(tree) => Ok(Entry::Drawing(tree.into(), media.bytes.len())),
+            }
         };
         let entry = kept.map_or_else(|| self.cache.get_or_insert_with(&Key::Decoded(media.hash), decode), Ok)?;
         self.latest.replace(Some((media.hash, entry.clone())));
@@ -133,6 +161,15 @@ impl Entry {
             }
         }
     }
+}
+
+fn path(media: &Media) -> Result<&Path, String> {
+    media.path.as_deref().ok_or_else(|| "its video is not in a file".into())
+}
+
+fn video_frame(media: &Media, at_ms: u64, size: Size) -> Result<Bitmap, String> {
+    let frame = Bitmap::from(&video::still(path(media)?, at_ms).map_err(|error| error.to_string())?);
+    Ok(if frame.size() == size { frame } else { frame.resized(size) })
 }
 
 /// Paints a drawing into a new bitmap, which must have an area.

@@ -30,7 +30,7 @@ fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(types)) = object.get("type") {
         object["type"] = types[0].clone();
     }
-    if object.get("format").is_some_and(|format| format != "color") {
+    if object.get("format").is_some_and(|format| format != "color" && format != "pages") {
         object.shift_remove("format");
     }
     if let Some(Value::String(description)) = object.get_mut("description") {

@@ -1,55 +1,51 @@
-//! Paints the image widget.
+//! Paints the image widget: a still picture, or an animated GIF as a flipbook.
 
-use placard_media::Media;
-use placard_scene::{
-    Rect,
-    widgets::{Fit, Image},
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use placard_media::gif::Animation;
+use placard_program::{Flipbook, LayerContent, Step};
+use placard_scene::{MediaKind, Rect, widgets::Image};
+
+use super::{
+    Painted, Surface,
+    fit::{Fitting, at_most},
+    grouped, rounded,
 };
+use crate::{Art, Bitmap, Layer};
 
-use super::{Painted, Surface, bitmap_layer, blur::blur, rounded};
-use crate::{Bitmap, Layer, merge::merged};
-
-/// The long side of the small copy that a blurred backdrop is made from.
-const BACKDROP_SIDE: f64 = 96.0;
+/// A GIF whose repeats add up to more steps than this plays without end instead.
+const MAX_STEPS: usize = 10_000;
 
 pub(super) fn paint(image: &Image, surface: &Surface<'_>) -> Painted {
-    let media = surface.pictures.media(&image.media_id)?;
-    let (picture, frame) = (surface.pictures.size(media)?, surface.frame);
-    let (across, down) = (frame.w / picture.w, frame.h / picture.h);
-    let at_scale = |scale: f32| Rect::around(frame.center(), picture.w * scale, picture.h * scale);
-    let (contained, covering) = (at_scale(across.min(down)).snapped(), at_scale(across.max(down)));
-    let show = |placed: Rect| -> Result<Option<Layer>, String> {
-        let Some(shown) = surface.in_view(placed.intersection(frame).snapped()) else { return Ok(None) };
-        Ok(Some(bitmap_layer(shown, surface.pictures.scaled(media, part_of(picture, placed, shown), shown.size())?)))
-    };
-    let (layer, outline) = match image.fit.or(media.fit).unwrap_or_default() {
-        Fit::Cover => (show(covering)?, frame),
-        Fit::Fill => (show(frame)?, frame),
-        Fit::Contain => (show(contained)?, contained),
-        Fit::BlurFill if contained == frame => (show(frame)?, frame),
-        Fit::BlurFill => {
-            let backdrop = backdrop(media, part_of(picture, covering, frame), surface)?;
-            (merged(&Vec::from_iter(backdrop.into_iter().chain(show(contained)?)), surface.view), frame)
+    let media = surface.pictures.media(&image.media_id, MediaKind::Image)?;
+    let fitting = Fitting::new(surface.pictures.size(media)?, image.fit.or(media.fit).unwrap_or_default(), surface);
+    let scaled = |part, size| surface.pictures.scaled(media, part, size);
+    let layer = match Animation::open(media.bytes.clone()).zip(fitting.shown()) {
+        None => fitting.still(&scaled)?,
+        Some((animation, (shown, part))) => {
+            let moving = animated(animation, shown, part);
+            Some(match fitting.backdrop(&scaled)? {
+                Some(backdrop) => grouped(vec![backdrop, moving], fitting.outline.intersection(surface.view)),
+                None => moving,
+            })
         }
     };
-    Ok(layer.map(|layer| rounded(layer, outline, image.corner_radius * surface.scale)).into_iter().collect())
+    Ok(layer.map(|layer| rounded(layer, fitting.outline, image.corner_radius * surface.scale)).into_iter().collect())
 }
 
-/// The part of `picture` that shows in `window` when all of it is stretched over `placed`.
-fn part_of(picture: Rect, placed: Rect, window: Rect) -> Rect {
-    let (x, y) = (picture.w / placed.w, picture.h / placed.h);
-    Rect::new((window.x - placed.x) * x, (window.y - placed.y) * y, window.w * x, window.h * y).intersection(picture)
-}
-
-/// A blurred and slightly darker copy of the picture, over the whole frame.
-fn backdrop(media: &Media, part: Rect, surface: &Surface<'_>) -> Result<Option<Layer>, String> {
-    let Some(shown) = surface.in_view(surface.frame) else { return Ok(None) };
-    let size = surface.frame.size().scaled(BACKDROP_SIDE / f64::from(surface.frame.w.max(surface.frame.h)));
-    let mut pixels = surface.pictures.scaled(media, part, size)?.pixels().to_vec();
-    blur(&mut pixels, size, 3.0);
-    for pixel in &mut pixels {
-        pixel[..3].iter_mut().for_each(|channel| *channel -= *channel / 5);
-    }
-    let stretched = Bitmap::new(size, pixels).part_resized(part_of(size.rect(), surface.frame, shown), shown.size());
-    Ok(Some(bitmap_layer(shown, stretched)))
+/// A flipbook that shows one part of a GIF over `shown`.
+fn animated(animation: Animation, shown: Rect, part: Rect) -> Layer {
+    let (count, size) = (animation.delays_ms.len(), at_most(part, shown));
+    let plays = animation.plays.map(|plays| plays as usize).filter(|plays| *plays == 1 || plays * count <= MAX_STEPS);
+    let once = animation.delays_ms.iter().enumerate();
+    let once: Vec<_> = once.map(|(frame, &duration_ms)| Step { frame: Some(frame), duration_ms }).collect();
+    let animation = Mutex::new(animation);
+    let frames = Art::frames(count, size, move |index| {
+        let whole = Bitmap::from(animation.lock().frame(index)?);
+        let is_as_wanted = whole.size() == size && part.size() == size;
+        Some(Arc::new(if is_as_wanted { whole } else { whole.part_resized(part, size) }))
+    });
+    let flipbook = Flipbook { frames, steps: once.repeat(plays.unwrap_or(1)), r#loop: plays.is_none() };
+    Layer::new(shown, LayerContent::Flipbook(flipbook))
 }

@@ -1,18 +1,20 @@
-//! The painters: one for each widget type, from its config to still, upright layers.
+//! The painters: one for each widget type, from its config to upright layers.
 
 mod blur;
+pub(crate) mod captions;
+mod document;
+mod fit;
 mod gradient;
 mod graphic;
 mod image;
 mod shape;
 mod text;
-
-use std::sync::Arc;
+mod video;
 
 use placard_program::LayerContent;
 use placard_scene::{Color, Rect, Size, widgets::Config};
 
-use crate::{Bitmap, Fonts, Layer, pictures::Pictures};
+use crate::{Art, Fonts, Layer, pictures::Pictures};
 
 /// A widget's layers in output pixels, or why it cannot be shown.
 pub(crate) type Painted = Result<Vec<Layer>, String>;
@@ -44,6 +46,8 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
     match config {
         Config::Text(text) => text::paint(text, surface),
         Config::Image(image) => image::paint(image, surface),
+        Config::Video(video) => video::paint(video, surface),
+        Config::Document(document) => document::paint(document, surface),
         Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
         Config::Graphic(graphic) => graphic::paint(graphic, surface),
     }
@@ -55,7 +59,7 @@ pub(crate) fn looks_behind(config: &Config) -> bool {
         Config::Text(text) => text.color.is_none(),
         Config::Shape(shape) => shape.fill.is_none() && shape.stroke.is_none(),
         Config::Graphic(graphic) => graphic.color.is_none(),
-        Config::Image(_) => false,
+        Config::Image(_) | Config::Video(_) | Config::Document(_) => false,
     }
 }
 
@@ -66,16 +70,21 @@ impl Surface<'_> {
     }
 }
 
-fn bitmap_layer(rect: Rect, bitmap: impl Into<Arc<Bitmap>>) -> Layer {
+fn bitmap_layer(rect: Rect, bitmap: impl Into<Art>) -> Layer {
     Layer::new(rect, LayerContent::Bitmap(bitmap.into()))
 }
 
 /// Rounds the corners of `whole`, of which `part` may show only a piece.
-fn rounded(mut part: Layer, whole: Rect, radius: f32) -> Layer {
+fn rounded(part: Layer, whole: Rect, radius: f32) -> Layer {
     let radius = radius.min(whole.w.min(whole.h) / 2.0);
     if radius == 0.0 || part.rect == whole {
         return Layer { radius, ..part };
     }
-    part.rect = part.rect.translated(-whole.x, -whole.y);
-    Layer { radius, ..Layer::new(whole, LayerContent::Group(vec![part])) }
+    Layer { radius, ..grouped(vec![part], whole) }
+}
+
+/// Layers as one, clipped to `area`.
+pub(crate) fn grouped(mut layers: Vec<Layer>, area: Rect) -> Layer {
+    layers.iter_mut().for_each(|layer| layer.rect = layer.rect.translated(-area.x, -area.y));
+    Layer::new(area, LayerContent::Group(layers))
 }

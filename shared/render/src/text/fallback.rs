@@ -10,7 +10,10 @@ use icu_properties::{
 use placard_scene::widgets::Text;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Fonts;
+use super::{
+    Fonts,
+    han::{family_ending, han_language},
+};
 
 /// Chooses faces for one text.
 pub(super) struct Chooser<'a> {
@@ -90,15 +93,10 @@ impl Chooser<'_> {
         face
     }
 
-    /// Han characters have a form for each language, and the rest of the text tells which is meant.
+    /// Of the families that differ only in the region of their Han characters, the text's own comes first.
     fn ordered_fallbacks(&self) -> Vec<usize> {
-        let has = |scripts: &[Script]| self.text.content.chars().any(|c| scripts.contains(&script(c)));
-        let region = match () {
-            () if has(&[Script::Hiragana, Script::Katakana]) => " JP",
-            () if has(&[Script::Hangul]) => " KR",
-            () if has(&[Script::Bopomofo]) => " TC",
-            () => " SC",
-        };
+        let stated = self.text.language.as_deref().and_then(family_ending);
+        let region = stated.or_else(|| family_ending(han_language(&self.text.content))).unwrap_or_default();
         let is_other_region = |name: &str| name.contains("CJK") && (!name.ends_with(region) || name.contains("Mono"));
         let mut families: Vec<_> = self.fonts.families.iter().collect();
         families.sort_by_key(|family| is_other_region(&family.name));

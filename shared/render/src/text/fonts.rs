@@ -8,7 +8,11 @@ use cosmic_text::{
     skrifa::{FontRef, MetadataProvider, Tag},
 };
 use parking_lot::Mutex;
-use placard_scene::{Document, widgets::Config};
+use placard_media::MediaSet;
+use placard_scene::{
+    Document,
+    widgets::{Config, Text},
+};
 
 use super::shaper::{Engine, Shaper};
 
@@ -30,6 +34,7 @@ pub struct Fonts {
     engines: Mutex<Vec<Engine>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Face {
     pub file: usize,
     pub info: FaceInfo,
@@ -63,6 +68,17 @@ impl Fonts {
         Self { offered: bundled.len(), ..Self::new([bundled, placard_media::fonts::system()].concat()) }
     }
 
+    /// These fonts after some uploaded ones, which are offered by name too.
+    pub fn with_uploaded(&self, files: Vec<Bytes>) -> Self {
+        let (uploaded, mut fonts) = (files.len(), Self::new(files));
+        fonts.offered += self.offered;
+        fonts.files.extend_from_slice(&self.files);
+        for face in &self.faces {
+            fonts.insert(Face { file: uploaded + face.file, ..face.clone() });
+        }
+        fonts
+    }
+
     /// The families to offer to a designer.
     pub fn families(&self) -> Vec<String> {
         let is_offered = |face: &Face| face.file < self.offered && !face.is_emoji;
@@ -75,16 +91,24 @@ impl Fonts {
         self.family(font_family).is_some()
     }
 
-    /// The files that a scene's text is drawn with, in this set's order.
-    pub fn needed_by(&self, document: &Document) -> Vec<Bytes> {
+    /// The files that a scene's text and its videos' captions are drawn with, in this set's order.
+    pub fn needed_by(&self, document: &Document, media: &MediaSet) -> Vec<Bytes> {
+        let texts = document.widgets.iter().filter_map(|widget| match &widget.config {
+            Config::Text(text) => Some(text.clone()),
+            Config::Video(video) => crate::paint::captions::wording(media.get(&video.media_id)?),
+            _ => None,
+        });
+        self.needed_for(&texts.collect::<Vec<_>>())
+    }
+
+    /// The files that some texts are drawn with, in this set's order.
+    pub(crate) fn needed_for<'a>(&self, texts: impl IntoIterator<Item = &'a Text>) -> Vec<Bytes> {
         let mut needed = BTreeSet::new();
-        for widget in &document.widgets {
-            if let Config::Text(text) = &widget.config {
-                let Some(mut chooser) = self.chooser(text) else { continue };
-                needed.insert(self.faces[chooser.primary].file);
-                for paragraph in super::shaper::paragraphs(&text.content) {
-                    needed.extend(chooser.runs(&paragraph).iter().map(|(_, face)| self.faces[*face].file));
-                }
+        for text in texts {
+            let Some(mut chooser) = self.chooser(text) else { continue };
+            needed.insert(self.faces[chooser.primary].file);
+            for paragraph in super::shaper::paragraphs(&text.content) {
+                needed.extend(chooser.runs(&paragraph).iter().map(|(_, face)| self.faces[*face].file));
             }
         }
         needed.into_iter().map(|file| self.files[file].clone()).collect()
@@ -135,12 +159,16 @@ impl Fonts {
         let axis = font.axes().get_by_tag(Tag::new(b"wght"));
         let weights =
             axis.map_or(info.weight.0..=info.weight.0, |axis| axis.min_value() as u16..=axis.max_value() as u16);
-        let name = &info.families.first()?.0;
+        self.insert(Face { file, info, weights, is_emoji })
+    }
+
+    fn insert(&mut self, face: Face) -> Option<()> {
+        let name = &face.info.families.first()?.0;
         match self.families.iter_mut().find(|family| family.name == *name) {
             Some(family) => family.faces.push(self.faces.len()),
             None => self.families.push(Family { name: name.clone(), faces: vec![self.faces.len()] }),
         }
-        self.faces.push(Face { file, info, weights, is_emoji });
+        self.faces.push(face);
         Some(())
     }
 }

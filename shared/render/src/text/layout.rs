@@ -23,6 +23,8 @@ pub(crate) struct Block {
     pub font_size: f32,
     /// Each glyph's `x` and `y` are its pen position from the frame's top left corner.
     pub(super) glyphs: Vec<LayoutGlyph>,
+    /// The box of each line that has any glyphs, from the same corner.
+    pub lines: Vec<Rect>,
 }
 
 impl Shaper<'_> {
@@ -53,12 +55,14 @@ impl Shaper<'_> {
             VerticalAlign::Middle => spare / 2.0,
             VerticalAlign::Bottom => spare,
         };
-        let mut glyphs = Vec::new();
+        let (mut glyphs, mut boxes) = (Vec::new(), Vec::new());
         for (row, (line, anchor)) in lines.into_iter().enumerate() {
             let (x, y) = (room.x + (room.w - flow.width) * anchor, room.y + top + pitch * row as f32 + baseline);
+            let cells = line.glyphs.iter().map(|glyph| Rect::new(glyph.x + x, y - baseline, glyph.w, pitch));
+            boxes.extend(cells.reduce(Rect::union));
             glyphs.extend(line.glyphs.into_iter().map(|glyph| LayoutGlyph { x: glyph.x + x, y: glyph.y + y, ..glyph }));
         }
-        Ok(Block { font_size, glyphs })
+        Ok(Block { font_size, glyphs, lines: boxes })
     }
 }
 

@@ -3,7 +3,9 @@
 mod fallback;
 mod fonts;
 mod glyphs;
+mod han;
 mod layout;
 mod shaper;
 
 pub use fonts::Fonts;
+pub(crate) use han::han_language;

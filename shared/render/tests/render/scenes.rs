@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use placard_media::{Media, MediaSet};
-use placard_program::BlobHash;
 use placard_render::{Bitmap, Composer, Composition, Fonts, Frame, Pixel, cpu, encode};
 use placard_scene::{Document, Rect, Size};
 use serde_json::{Value, json};
@@ -16,7 +15,7 @@ pub static MEDIA: LazyLock<MediaSet> = LazyLock::new(|| {
     let pixels = (0..120 * 80).map(|i| colors[i % 120 / 60 + i / 120 / 40 * 2]).collect();
     let logo = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 10"><circle cx="5" cy="5" r="4" fill="none"
         stroke="#7c3aed" stroke-width="2"/><path d="M11 9 15 1 19 9Z" fill="#f97316" opacity="0.7"/></svg>"##;
-    let media = |bytes: Vec<u8>| Media { hash: BlobHash::of(&bytes), bytes: bytes.into(), fit: None };
+    let media = |bytes: Vec<u8>| Media::picture(bytes);
     [
         ("photo".into(), media(encode::png(&Bitmap::new(Size::new(120, 80), pixels)))),
         ("logo".into(), media(logo.into())),

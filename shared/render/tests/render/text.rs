@@ -71,12 +71,12 @@ fn text_wraps_alike_at_every_output_size() {
 #[test]
 fn a_scene_needs_few_fonts_and_looks_the_same_with_only_those() {
     let installed = Fonts::installed();
-    assert_eq!(installed.needed_by(&document(&line("Plain", json!({})))).len(), 1);
+    assert_eq!(installed.needed_by(&document(&line("Plain", json!({}))), &MEDIA).len(), 1);
     for (content, family, files) in
         [("Café ☕ 欢迎", "Inter", 3), ("שלום ようこそ Ω", "Oswald", 4), ("x", "No such", 1)]
     {
         let scene = line(content, json!({ "fontFamily": family, "fontWeight": 700 }));
-        let needed = installed.needed_by(&document(&scene));
+        let needed = installed.needed_by(&document(&scene), &MEDIA);
         assert_eq!(needed.len(), files, "{content}");
         let drawn = |fonts| cpu::draw(&Frame::settled(&compose_with(&scene, fonts, Size::new(300, 200))));
         assert!(drawn(&Fonts::new(needed)).pixels() == drawn(&installed).pixels(), "{content}");

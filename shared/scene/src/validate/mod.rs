@@ -14,12 +14,14 @@ use serde::Deserialize;
 use serde_json::Value;
 pub use structure::{Fault, Structure};
 
-use crate::{Document, suggestion};
+use crate::{Document, MediaKind, suggestion};
 
 /// What exists outside a document.
 pub trait Catalog {
     /// Why a `mediaId` cannot be shown, as the rest of the sentence "Media X …"; `None` when it can.
     fn media_fault(&self, media_id: &str) -> Option<String>;
+    /// What a media item that can be shown is.
+    fn media_kind(&self, media_id: &str) -> Option<MediaKind>;
     /// Whether a `fontFamily` value names a font that exists.
     fn has_font(&self, font_family: &str) -> bool;
     /// The font families to suggest.

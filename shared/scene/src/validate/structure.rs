@@ -3,7 +3,7 @@
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Kind};
 use serde_json::Value;
 
-use crate::{Color, nearest};
+use crate::{Color, Pages, nearest};
 
 /// A schema, ready to check values.
 pub struct Structure {
@@ -26,7 +26,11 @@ pub struct Fault {
 /// Names from CSS and other design tools, and the fields that they stand for here.
 const SYNONYMS: &[(&str, &[&str])] = &[
     ("content", &["text", "value", "label"]),
-    ("mediaId", &["src", "url", "image", "source"]),
+    ("mediaId", &["src", "url", "image", "video", "document", "file", "source"]),
+    ("secondsPerPage", &["duration", "durationSeconds", "interval", "seconds"]),
+    ("pages", &["page", "pageRange", "slides"]),
+    ("loop", &["repeat"]),
+    ("language", &["lang", "locale"]),
     ("graphicId", &["icon", "name"]),
     ("fontFamily", &["font"]),
     ("fontWeight", &["bold"]),
@@ -50,6 +54,7 @@ impl Structure {
     pub fn new(schema: Value) -> Self {
         let validator = jsonschema::options()
             .with_format("color", |text: &str| text.parse::<Color>().is_ok())
+            .with_format("pages", |text: &str| text.parse::<Pages>().is_ok())
             .should_validate_formats(true)
             .build(&schema)
             .expect("derived schemas are valid");
@@ -163,6 +168,7 @@ fn expectation(schema: &Value) -> String {
         _ if schema["format"] == "color" => {
             "a CSS colour such as \"#1d4ed8\", \"white\" or \"rgba(0, 0, 0, 0.5)\"".into()
         }
+        _ if schema["format"] == "pages" => "page numbers from 1 and rising ranges, such as \"1-3, 7, 10-\"".into(),
         "number" => format!("a number{range}"),
         "integer" => format!("a whole number{range}"),
         "boolean" => "true or false".into(),

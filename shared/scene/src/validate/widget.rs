@@ -9,7 +9,7 @@ use super::{
     structure::{Structure, excerpt},
     suggestion,
 };
-use crate::{graphics, nearest, widgets};
+use crate::{MediaKind, graphics, nearest, widgets};
 
 static CONFIGS: LazyLock<HashMap<&str, Structure>> = LazyLock::new(|| {
     widgets::all().iter().map(|info| (info.widget_type, Structure::new(info.schema.clone()))).collect()
@@ -44,6 +44,12 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
                     use a path relative to that file.";
         report.add(FindingType::MediaMissing, path, format!("Media {quoted} {fault}."), hint.into());
     }
+    if let Some((id, path, quoted)) = named("mediaId")
+        && let Some(kind) = catalog.media_kind(id).filter(|kind| kind.widget_type() != Some(widget_type))
+    {
+        let message = format!("Media {quoted} is {}, which the {widget_type} widget cannot show.", kind.in_words());
+        report.add(FindingType::ConfigSchemaIncompatible, path, message, kind_hint(kind));
+    }
     if let Some((id, path, quoted)) = named("graphicId")
         && graphics::outline(id).is_none()
     {
@@ -55,6 +61,15 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
         let families = catalog.font_families();
         let hint = suggestion(family, &families.iter().map(String::as_str).collect::<Vec<_>>());
         report.add(FindingType::FontUnknown, path, format!("There is no font {quoted}, so Inter is used."), hint);
+    }
+}
+
+fn kind_hint(kind: MediaKind) -> String {
+    match (kind.widget_type(), kind) {
+        (Some(right), _) => format!("Set `widgetType` to \"{right}\"."),
+        (None, MediaKind::Font) => "Name its family in a text widget's `fontFamily`.".into(),
+        (None, MediaKind::Captions) => "Set it as the `captionsId` of a video in the media library.".into(),
+        (None, _) => "Set it as the `soundId` of a playlist.".into(),
     }
 }
 

@@ -1,12 +1,15 @@
 //! The widget types: one config type each, and the table that lists them.
 
+mod document;
 mod graphic;
 mod image;
 mod shape;
 mod text;
+mod video;
 
 use std::sync::LazyLock;
 
+pub use document::Document;
 pub use graphic::Graphic;
 pub use image::{Fit, Image};
 use schemars::JsonSchema;
@@ -14,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use shape::{Fill, Gradient, Shape, ShapeKind};
 pub use text::{Align, Overflow, Shadow, ShadowStyle, Text, VerticalAlign};
+pub use video::Video;
 
 /// What a config type tells the table. Its doc comment is the widget's summary.
 trait WidgetConfig: JsonSchema {
@@ -64,8 +68,10 @@ macro_rules! widgets {
 widgets! {
     "text" => Text,
     "image" => Image,
+    "video" => Video,
     "shape" => Shape,
     "graphic" => Graphic,
+    "document" => Document,
 }
 
 /// The widget type with this name.
@@ -126,7 +132,7 @@ impl WidgetInfo {
 #[serde(rename_all = "camelCase")]
 #[expect(dead_code, reason = "only its schema is used")]
 pub(crate) struct AnyConfig {
-    /// What kind of widget it is, such as `text`, `image`, `shape` or `graphic`.
+    /// What kind of widget it is, such as `text`, `image`, `video`, `shape`, `graphic` or `document`.
     #[schemars(title = "Widget type")]
     widget_type: String,
     /// The widget's settings, as its type's schema describes them.

@@ -67,6 +67,11 @@ pub struct Text {
     #[schemars(title = "Overflow")]
     #[serde(default)]
     pub overflow: Overflow,
+    /// A language tag such as `ja`, `zh-Hans` or `zh-TW`, which chooses the regional forms of Han characters. Left out,
+    /// the characters of the text decide.
+    #[schemars(title = "Language", length(max = 35))]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 /// A text shadow.

@@ -1,7 +1,7 @@
 //! Findings: their types, places and hints.
 
 use placard_scene::{
-    Catalog, Finding, FindingType::*, Limits, Moment, Size, assign_widget_ids, layouts, validate, widgets,
+    Catalog, Finding, FindingType::*, Limits, MediaKind, Moment, Size, assign_widget_ids, layouts, validate, widgets,
 };
 use serde_json::{Value, json};
 
@@ -10,6 +10,12 @@ struct Library;
 impl Catalog for Library {
     fn media_fault(&self, media_id: &str) -> Option<String> {
         (!media_id.starts_with("med_01")).then(|| "does not exist".into())
+    }
+
+    fn media_kind(&self, media_id: &str) -> Option<MediaKind> {
+        let kinds =
+            [("3B", MediaKind::Image), ("3C", MediaKind::Video), ("3D", MediaKind::Document), ("3E", MediaKind::Sound)];
+        kinds.into_iter().find(|(start, _)| media_id.starts_with(&format!("med_01KDX{start}"))).map(|(_, kind)| kind)
     }
 
     fn has_font(&self, font_family: &str) -> bool {
