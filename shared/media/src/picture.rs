@@ -1,9 +1,10 @@
 //! Pictures: the bytes decide the format, and the result is upright sRGB.
 
 mod color;
-mod ending;
+pub(crate) mod ending;
 mod jpeg;
 mod source;
+pub(crate) mod tiff;
 
 use std::fmt::Display;
 
@@ -12,7 +13,8 @@ use placard_scene::Size;
 use resvg::usvg::Tree;
 
 use crate::svg;
-use source::Source;
+pub(crate) use ending::field;
+pub(crate) use source::Source;
 
 /// The default limit on a picture's pixels.
 pub const MAX_PIXELS: u64 = 250_000_000;
@@ -48,7 +50,7 @@ pub struct PictureInfo {
 #[derive(Debug, thiserror::Error)]
 pub enum PictureError {
     /// Not a format that is read.
-    #[error("the file is not a JPEG, PNG, WebP or SVG picture")]
+    #[error("the file is not a JPEG, PNG, WebP, GIF, TIFF, BMP or SVG picture")]
     UnknownFormat,
     /// Past the pixel limit.
     #[error("the picture is {} by {} pixels, past the limit of {} megapixels", .size.width, .size.height, *.limit as f64 / 1e6)]
@@ -105,22 +107,27 @@ pub(crate) fn raster_format(bytes: &[u8]) -> Option<ImageFormat> {
 
 /// Opens a file, holds it to the limit and passes it on. Decoders describe a cut-off file in many obscure ways, so
 /// that cause is named here.
-fn read<'a, T>(
+pub(crate) fn read<'a, T>(
     bytes: &'a [u8],
     format: ImageFormat,
     max_pixels: u64,
     then: impl FnOnce(Source<'a>) -> Result<T, PictureError>,
 ) -> Result<T, PictureError> {
     let result = Source::open(bytes, format, max_pixels).and_then(|source| {
-        let size = source.upright_size();
-        if u64::from(size.width) * u64::from(size.height) > max_pixels {
-            return Err(PictureError::TooLarge { size, limit: max_pixels });
-        }
+        hold_to_limit(source.upright_size(), max_pixels)?;
         then(source)
     });
     match result {
         Err(PictureError::Damaged(_)) if ending::is_missing(bytes, format) => Err(PictureError::cut_off()),
         other => other,
+    }
+}
+
+pub(crate) fn hold_to_limit(size: Size, limit: u64) -> Result<(), PictureError> {
+    if u64::from(size.width) * u64::from(size.height) > limit {
+        Err(PictureError::TooLarge { size, limit })
+    } else {
+        Ok(())
     }
 }
 

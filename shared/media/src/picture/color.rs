@@ -22,8 +22,8 @@ pub enum Channels {
 }
 
 /// Converts in place to sRGB with straight alpha. A profile that is broken, or made for other channels, is ignored as
-/// browsers ignore it.
-pub fn to_srgb(pixels: &mut [[u8; 4]], channels: Channels, profile: Option<&[u8]>) {
+/// browsers ignore it. Says whether the colours needed converting.
+pub fn to_srgb(pixels: &mut [[u8; 4]], channels: Channels, profile: Option<&[u8]>) -> bool {
     let profile = profile.and_then(|bytes| ColorProfile::new_from_slice(bytes).ok());
     let converted = profile.and_then(|profile| match (channels, profile.color_space) {
         (Channels::Rgb | Channels::Grey, DataColorSpace::Rgb) => from_rgb(pixels, &profile),
@@ -34,31 +34,32 @@ pub fn to_srgb(pixels: &mut [[u8; 4]], channels: Channels, profile: Option<&[u8]
     if converted.is_none() && channels == Channels::Inks {
         pixels.iter_mut().for_each(|pixel| *pixel = as_printed(*pixel));
     }
+    converted.unwrap_or(channels == Channels::Inks)
 }
 
-fn from_rgb(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<()> {
+fn from_rgb(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<bool> {
     let transform = transform(profile, Layout::Rgba)?;
     // Most profiles are one of the many copies of sRGB. Converting by those would cost time, and its rounding would
     // set a logo's background apart from a canvas of the same colour.
     let grid: Vec<_> = (0..216).map(|n| [n % 6 * 51, n / 6 % 6 * 51, n / 36 * 51, 255]).collect();
     let moved = converted(&*transform, grid.as_flattened(), grid.len())?;
     if grid.as_flattened().iter().zip(moved.as_flattened()).all(|(before, after)| before.abs_diff(*after) <= 2) {
-        return Some(());
+        return Some(false);
     }
     apply(pixels, &*transform, |before, [r, g, b]| [r, g, b, before[3]])
 }
 
-fn from_grey(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<()> {
+fn from_grey(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<bool> {
     let levels: Vec<u8> = (0..=255).collect();
     let table = converted(&*transform(profile, Layout::Gray)?, &levels, levels.len())?;
     for pixel in pixels {
         let level = usize::from(pixel[0]);
         pixel[..3].copy_from_slice(&table[level][..3]);
     }
-    Some(())
+    Some(true)
 }
 
-fn from_inks(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<()> {
+fn from_inks(pixels: &mut [[u8; 4]], profile: &ColorProfile) -> Option<bool> {
     // moxcms has no layout of its own for four inks.
     let transform = transform(profile, Layout::Rgba)?;
     // The darkest that a press can print is a dark grey. Design programs stretch that to the screen's black, and
@@ -91,14 +92,14 @@ fn apply(
     pixels: &mut [[u8; 4]],
     transform: &Transform8BitExecutor,
     merge: impl Fn([u8; 4], [u8; 3]) -> [u8; 4],
-) -> Option<()> {
+) -> Option<bool> {
     for strip in pixels.chunks_mut(16_384) {
         let colors = converted(transform, strip.as_flattened(), strip.len())?;
         for (pixel, [r, g, b, _]) in strip.iter_mut().zip(colors) {
             *pixel = merge(*pixel, [r, g, b]);
         }
     }
-    Some(())
+    Some(true)
 }
 
 /// How each combination of solid inks looks on coated paper (SWOP), which is what design programs assume for a file

@@ -9,6 +9,8 @@ pub fn is_missing(bytes: &[u8], format: ImageFormat) -> bool {
         ImageFormat::Jpeg => jpeg_end(bytes),
         ImageFormat::Png => png_end(bytes),
         ImageFormat::WebP => field(bytes, 4).map(|length| (u32::from_le_bytes(length) as usize).saturating_add(8)),
+        ImageFormat::Gif => gif_end(bytes),
+        ImageFormat::Tiff => super::tiff::end(bytes),
         _ => return false,
     };
     end.is_none_or(|end| end > bytes.len())
@@ -40,6 +42,24 @@ fn png_end(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
+/// Some programs leave out the end marker, so the file may stop after any frame.
+fn gif_end(bytes: &[u8]) -> Option<usize> {
+    let palette = |flags: &u8| if flags & 0x80 == 0 { 0 } else { 6 << (flags & 7) };
+    let mut at = 13 + palette(bytes.get(10)?);
+    loop {
+        at += match bytes.get(at) {
+            Some(b'!') => 2,
+            Some(b',') => 11 + palette(bytes.get(at + 9)?),
+            _ => return Some(at),
+        };
+        while *bytes.get(at)? > 0 {
+            at += 1 + usize::from(bytes[at]);
+        }
+        at += 1;
+    }
+}
+
+/// The `N` bytes at a position.
+pub fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
     bytes.get(at..)?.first_chunk().copied()
 }

@@ -2,13 +2,16 @@
 
 use std::io::{Cursor, ErrorKind};
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, metadata::Orientation};
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, metadata::Orientation,
+};
 use placard_scene::{Color, Size};
 
 use super::{
     PictureError, Raster,
     color::{self, Channels},
     jpeg::Jpeg,
+    tiff,
 };
 
 /// A file of which only the header has been read.
@@ -16,12 +19,13 @@ pub struct Source<'a> {
     decoder: Decoder<'a>,
     stored_size: Size,
     channels: Channels,
-    orientation: Orientation,
-    profile: Option<Vec<u8>>,
+    pub orientation: Orientation,
+    pub profile: Option<Vec<u8>>,
 }
 
 enum Decoder<'a> {
     Jpeg(Box<Jpeg<'a>>),
+    PrintTiff(&'a [u8]),
     Other(Box<dyn ImageDecoder + 'a>),
 }
 
@@ -45,14 +49,27 @@ impl<'a> Source<'a> {
         reader.limits(limits);
         let mut decoder = reader.into_decoder().map_err(explain)?;
         let (width, height) = decoder.dimensions();
+        let channels = match decoder.original_color_type() {
+            ExtendedColorType::Cmyk8 | ExtendedColorType::Cmyk16 => Channels::Inks,
+            _ if decoder.color_type().has_color() => Channels::Rgb,
+            _ => Channels::Grey,
+        };
         Ok(Self {
             stored_size: Size::new(width, height),
-            channels: if decoder.color_type().has_color() { Channels::Rgb } else { Channels::Grey },
+            channels,
             orientation: exif_orientation(decoder.exif_metadata().ok().flatten())
                 .or_else(|| decoder.orientation().ok())
                 .unwrap_or(Orientation::NoTransforms),
-            profile: decoder.icc_profile().ok().flatten(),
-            decoder: Decoder::Other(Box::new(decoder)),
+            profile: if format == ImageFormat::Tiff {
+                tiff::profile(bytes)
+            } else {
+                decoder.icc_profile().ok().flatten()
+            },
+            decoder: if channels == Channels::Inks {
+                Decoder::PrintTiff(bytes)
+            } else {
+                Decoder::Other(Box::new(decoder))
+            },
         })
     }
 
@@ -65,20 +82,26 @@ impl<'a> Source<'a> {
     }
 
     pub fn decode(self) -> Result<Raster, PictureError> {
+        self.decode_noting_changes().map(|(raster, _)| raster)
+    }
+
+    /// Also says whether the file was upright sRGB as it was stored.
+    pub fn decode_noting_changes(self) -> Result<(Raster, bool), PictureError> {
         let size = self.upright_size();
         let mut image = DynamicImage::from(match self.decoder {
             Decoder::Jpeg(jpeg) => jpeg.decode()?,
+            Decoder::PrintTiff(bytes) => tiff::inks(bytes, self.stored_size)?,
             Decoder::Other(decoder) => DynamicImage::from_decoder(decoder).map_err(explain)?.into_rgba8(),
         });
         image.apply_orientation(self.orientation);
         // A vector can be cast in place only if its spare capacity, too, is whole pixels.
         let mut pixels: Vec<[u8; 4]> = bytemuck::try_cast_vec(image.into_bytes())
             .unwrap_or_else(|(_, samples)| bytemuck::pod_collect_to_vec(&samples));
-        color::to_srgb(&mut pixels, self.channels, self.profile.as_deref());
+        let is_converted = color::to_srgb(&mut pixels, self.channels, self.profile.as_deref());
         for pixel in pixels.iter_mut().filter(|pixel| pixel[3] < 255) {
             *pixel = Color(*pixel).premultiplied();
         }
-        Ok(Raster { size, pixels })
+        Ok((Raster { size, pixels }, !is_converted && self.orientation == Orientation::NoTransforms))
     }
 }
 
