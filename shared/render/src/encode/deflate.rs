@@ -13,6 +13,13 @@ const WINDOW: usize = 32768;
 const LONGEST: usize = 258;
 const END_OF_BLOCK: usize = 256;
 const HASH_BITS: u32 = 12;
+/// In a photograph one byte of this many tells enough. It is coprime to a pixel's size.
+const SAMPLING: usize = 13;
+/// After this many misses the data is taken for a photograph, in which a repeat must be this long to save anything.
+const PHOTO_MISSES: usize = 128;
+const PHOTO_SHORTEST: usize = 48;
+/// A repeat of this length is a flat area, after which letters may come again.
+const FLAT_LENGTH: usize = 128;
 
 /// Literal bytes up to `start`, then a copy of `length` bytes, which may be many matches long.
 struct Repeat {
@@ -24,16 +31,34 @@ struct Repeat {
 /// Appends one block that is not the last and ends on a byte boundary, so that such blocks can follow each other.
 pub(super) fn compress(data: &[u8], pixel_bytes: usize, output: &mut Vec<u8>) {
     let repeats = find_repeats(data, pixel_bytes);
+    let (literals, distances, most_bytes) = count_symbols(data, &repeats);
+    let (literals, distances) = (Code::new(&literals), Code::new(&distances));
+    let mut bits = Bits::new(output, most_bytes);
+    bits.write_header(&literals, &distances);
+    write_symbols(bits, data, &repeats, &literals, &distances);
+}
+
+/// How often each literal or length and each distance comes, and the most bytes that the block can take.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn count_symbols(data: &[u8], repeats: &[Repeat]) -> ([u32; 286], [u32; 30], usize) {
     let (mut literals, mut distances) = ([0_u32; 286], [0_u32; 30]);
     literals[END_OF_BLOCK] = 1;
     let (mut position, mut most_bytes, mut is_sampled) = (0, 512, false);
-    for repeat in &repeats {
+    for repeat in repeats {
         let bytes = &data[position..repeat.start];
-        // In a photograph every fifth byte tells enough, and five is coprime to a pixel's size.
-        let step = if bytes.len() > 256 { 5 } else { 1 };
-        is_sampled |= step > 1;
-        bytes.iter().step_by(step).for_each(|byte| literals[usize::from(*byte)] += step as u32);
-        for (length, times) in pieces(repeat.length) {
+        if bytes.len() > 64 {
+            is_sampled = true;
+            for sample in bytes.as_chunks::<SAMPLING>().0 {
+                literals[usize::from(sample[0])] += SAMPLING as u32;
+            }
+        } else {
+            for byte in bytes {
+                literals[usize::from(*byte)] += 1;
+            }
+        }
+        let mut left = repeat.length;
+        while left > 0 {
+            let (length, times) = take_matches(&mut left);
             literals[length_symbol(length).0] += times as u32;
             distances[distance_symbol(repeat.distance).0] += times as u32;
             most_bytes += 6 * times;
@@ -41,20 +66,25 @@ pub(super) fn compress(data: &[u8], pixel_bytes: usize, output: &mut Vec<u8>) {
         most_bytes += 2 * bytes.len();
         position = repeat.start + repeat.length;
     }
-    if is_sampled {
-        literals[..256].iter_mut().for_each(|count| *count += 1);
+    for count in &mut literals[..256] {
+        *count += u32::from(is_sampled);
     }
-    let (literals, distances) = (Code::new(&literals), Code::new(&distances));
+    (literals, distances, most_bytes)
+}
 
-    let mut bits = Bits::new(output, most_bytes);
-    bits.write_header(&literals, &distances);
-    position = 0;
-    for repeat in &repeats {
-        bits.write_bytes(&data[position..repeat.start], &literals);
-        for (length, times) in pieces(repeat.length) {
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn write_symbols(mut bits: Bits<'_>, data: &[u8], repeats: &[Repeat], literals: &Code, distances: &Code) {
+    let mut position = 0;
+    for repeat in repeats {
+        bits.write_bytes(&data[position..repeat.start], literals);
+        let mut left = repeat.length;
+        while left > 0 {
+            let (length, times) = take_matches(&mut left);
             let (length, length_bits) = literals.with_extra(length_symbol(length));
             let (distance, distance_bits) = distances.with_extra(distance_symbol(repeat.distance));
-            (0..times).for_each(|_| bits.write(length | distance << length_bits, length_bits + distance_bits));
+            for _ in 0..times {
+                bits.write(length | distance << length_bits, length_bits + distance_bits);
+            }
         }
         position = repeat.start + repeat.length;
     }
@@ -63,7 +93,8 @@ pub(super) fn compress(data: &[u8], pixel_bytes: usize, output: &mut Vec<u8>) {
     bits.finish_on_byte();
 }
 
-/// The repeats of at least eight bytes. The last has no length, and closes the literals at the end.
+/// The repeats of at least eight bytes, sought in steps that grow with each miss.
+/// The last has no length, and closes the literals at the end.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn find_repeats(data: &[u8], pixel_bytes: usize) -> Vec<Repeat> {
     let word = |at: usize| u64::from_le_bytes(data[at..at + 8].try_into().expect("eight bytes"));
@@ -87,37 +118,52 @@ fn find_repeats(data: &[u8], pixel_bytes: usize) -> Vec<Repeat> {
             start -= 1;
         }
         position += common_length(&data[position..], &data[earlier..]);
-        repeats.push(Repeat { start, length: position - start, distance });
-        // A short repeat is what noise has too, so it does not end the hurry.
-        misses = if position - start > 24 { 0 } else { misses };
+        let length = position - start;
+        if length > FLAT_LENGTH {
+            misses = 0;
+        } else if misses > PHOTO_MISSES && length < PHOTO_SHORTEST {
+            misses += 1;
+            position += pixel_bytes * (misses / 16);
+            continue;
+        }
+        repeats.push(Repeat { start, length, distance });
         literals_from = position;
     }
     repeats.push(Repeat { start: data.len(), length: 0, distance: 1 });
     repeats
 }
 
+/// How many bytes `a` begins with that `b`, which is no shorter, begins with too. The last few of `a` are not counted.
 #[inline(always)]
 fn common_length(a: &[u8], b: &[u8]) -> usize {
-    let blocks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[blocks * 32..], &b[blocks * 32..]);
-    for (index, (a, b)) in a.as_chunks().0.iter().zip(b.as_chunks().0).enumerate() {
+    let mut length = 0;
+    for (a, b) in a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0) {
+        if a != b {
+            break;
+        }
+        length += 32;
+    }
+    for (a, b) in a[length..].as_chunks().0.iter().zip(b[length..].as_chunks().0) {
         let difference = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
         if difference != 0 {
-            return blocks * 32 + index * 8 + difference.trailing_zeros() as usize / 8;
+            return length + difference.trailing_zeros() as usize / 8;
         }
+        length += 8;
     }
-    blocks * 32 + a.len() / 8 * 8
+    length
 }
 
-/// A repeat cut into matches of 3 to 258 bytes: each length, and how often it comes.
+/// Takes equal matches of 3 to 258 bytes from what is left of a repeat: their length, and how many there are.
 #[inline(always)]
-fn pieces(length: usize) -> impl Iterator<Item = (usize, usize)> {
-    let (whole, rest) = (length / LONGEST, length % LONGEST);
-    let pieces = match rest {
-        1 | 2 => [(LONGEST, whole - 1), (LONGEST - 3 + rest, 1), (3, 1)],
-        _ => [(LONGEST, whole), (rest, rest.min(1)), (3, 0)],
+fn take_matches(left: &mut usize) -> (usize, usize) {
+    let (length, times) = match *left {
+        ..=LONGEST => (*left, 1),
+        // What remains must be long enough for a match.
+        ..=260 => (*left - 3, 1),
+        _ => (LONGEST, (*left - 3) / LONGEST),
     };
-    pieces.into_iter().filter(|(_, times)| *times > 0)
+    *left -= length * times;
+    (length, times)
 }
 
 /// A length's symbol, its extra bits, and how many of those there are.

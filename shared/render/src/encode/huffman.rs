@@ -1,12 +1,11 @@
 //! Huffman codes, and the bit stream that DEFLATE writes them to.
 
-use multiversion::multiversion;
-
 /// Four codes of this length and seven waiting bits fit one word.
 const LONGEST_CODE: u32 = 14;
 
-/// For each symbol its bits, in the order of writing, and their number.
-pub(super) struct Code(Vec<(u32, u32)>);
+/// For each symbol one word: at its top the symbol's bits, in the order of writing, and in its lowest byte their number.
+/// So a shift by the word and an `or` with it append the symbol to others that are kept at the top of a word.
+pub(super) struct Code(Vec<u64>);
 
 impl Code {
     /// The canonical code for these frequencies.
@@ -25,16 +24,17 @@ impl Code {
             }
             floor *= 2;
         };
-        let mut codes = vec![(0, 0); frequencies.len()];
+        let mut codes = vec![0; frequencies.len()];
         let mut next = [0_u32; LONGEST_CODE as usize + 2];
         for ((_, symbol), depth) in used.into_iter().zip(depths) {
-            codes[symbol].1 = depth;
+            codes[symbol] = u64::from(depth);
             next[depth as usize + 1] += 1;
         }
         (1..next.len()).for_each(|length| next[length] = (next[length - 1] + next[length]) << 1);
-        for (bits, length) in codes.iter_mut().filter(|(_, length)| *length > 0) {
-            *bits = next[*length as usize].reverse_bits() >> (32 - *length);
-            next[*length as usize] += 1;
+        for code in codes.iter_mut().filter(|length| **length > 0) {
+            let next = &mut next[*code as usize];
+            *code |= u64::from(*next).reverse_bits();
+            *next += 1;
         }
         Self(codes)
     }
@@ -42,9 +42,22 @@ impl Code {
     /// A symbol's bits followed by its extra bits, and how many that makes.
     #[inline(always)]
     pub fn with_extra(&self, (symbol, extra, extra_bits): (usize, u32, u32)) -> (u64, u32) {
-        let (bits, length) = self.0[symbol];
-        (u64::from(bits) | u64::from(extra) << length, length + extra_bits)
+        let (bits, length) = joined(self.0.as_slice(), [symbol]);
+        (bits | u64::from(extra) << length, length + extra_bits)
     }
+}
+
+/// The bits of some symbols in a row, and how many those are. Beyond 56, only the number is right.
+#[inline(always)]
+fn joined(codes: &[u64], symbols: impl IntoIterator<Item = impl Into<usize>>) -> (u64, u32) {
+    let (mut top, mut count) = (0_u64, 0_u64);
+    // A closure would not be inlined into a function that has target features of its own.
+    for symbol in symbols {
+        let code = codes[symbol.into()];
+        top = top.wrapping_shr(code as u32) | code;
+        count = count.wrapping_add(code);
+    }
+    (top.wrapping_shr((count as u32).wrapping_neg()), u32::from(count as u8))
 }
 
 /// The depth of each leaf in a Huffman tree, for weights in rising order.
@@ -113,8 +126,8 @@ impl<'a> Bits<'a> {
         self.write(19 - 4, 4);
         self.write(0, 3 * 3);
         (0..16).for_each(|_| self.write(4, 3));
-        for (_, length) in literals.0.iter().chain(&distances.0) {
-            self.write(u64::from(length.reverse_bits() >> 28), 4);
+        for code in literals.0.iter().chain(&distances.0) {
+            self.write(code.reverse_bits() >> 60, 4);
         }
     }
 
@@ -139,18 +152,23 @@ impl Cursor {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn write_bytes(mut cursor: Cursor, output: &mut [u8], bytes: &[u8], codes: &[(u32, u32); 256]) -> Cursor {
-    let join = |(bits, count): (u64, u32), byte: &u8| {
-        let (code, length) = codes[usize::from(*byte)];
-        (bits | u64::from(code) << count, count + length)
-    };
-    let (fours, rest) = bytes.as_chunks::<4>();
-    for four in fours {
-        let (bits, count) = four.iter().fold((0, 0), join);
+#[inline(always)]
+fn write_bytes(mut cursor: Cursor, output: &mut [u8], bytes: &[u8], codes: &[u64; 256]) -> Cursor {
+    let (eights, rest) = bytes.as_chunks::<8>();
+    for eight in eights {
+        let (bits, count) = joined(codes, eight.iter().copied());
+        if count <= 56 {
+            cursor.write(output, bits, count);
+        } else {
+            for four in eight.as_chunks::<4>().0 {
+                let (bits, count) = joined(codes, four.iter().copied());
+                cursor.write(output, bits, count);
+            }
+        }
+    }
+    for byte in rest {
+        let (bits, count) = joined(codes, [*byte]);
         cursor.write(output, bits, count);
     }
-    let (bits, count) = rest.iter().fold((0, 0), join);
-    cursor.write(output, bits, count);
     cursor
 }

@@ -17,7 +17,7 @@ pub fn png(bitmap: &Bitmap) -> Vec<u8> {
 pub fn frame_png(frame: &Frame) -> Vec<u8> {
     png::encode(frame.size, false, |rows, take| {
         let area = placard_scene::Rect { y: rows.start as f32, h: rows.len() as f32, ..frame.size.rect() };
-        cpu::draw_bands(frame, area, |_, band| band.chunks_exact(frame.size.width as usize).for_each(&mut *take));
+        cpu::draw_bands(frame, area, |_, band| take(band));
     })
 }
 

@@ -21,7 +21,7 @@ struct Strip {
     filtered_bytes: usize,
 }
 
-/// Encodes the picture whose rows `source` hands over, in order, for any range that it is asked for.
+/// Encodes the picture whose rows `source` hands over, in order and a few at a time, for any range that it is asked for.
 pub(super) fn encode(
     size: Size,
     has_alpha: bool,
@@ -30,7 +30,7 @@ pub(super) fn encode(
     let (rows, channels) = (STRIP_PIXELS.div_ceil(size.width), if has_alpha { 4 } else { 3 });
     let encode_strip = |filter: &mut Filter, index: u32| {
         filter.restart();
-        source(index * rows..size.height.min((index + 1) * rows), &mut |row| filter.push(row));
+        source(index * rows..size.height.min((index + 1) * rows), &mut |band| filter.push(band));
         let data = &filter.bytes[..filter.length];
         let chunk = chunk(b"IDAT", |body| deflate::compress(data, channels, body));
         Strip { chunk, adler: simd_adler32::adler32(&data), filtered_bytes: data.len() }
@@ -83,32 +83,41 @@ impl Filter {
         self.length = 0;
     }
 
-    fn push(&mut self, row: &[Pixel]) {
-        let straight: Vec<_> = row.iter().filter(|_| self.channels == 4).map(straight_alpha).collect();
-        let row = if self.channels == 4 { &straight } else { row };
-        let is_first = self.length == 0;
-        let (kind, target) = self.bytes[self.length..][..=row.len() * self.channels].split_at_mut(1);
-        self.length += 1 + target.len();
-        kind[0] = if is_first { FILTER_SUB } else { FILTER_UP };
-        if is_first {
+    /// Takes one or more whole rows.
+    fn push(&mut self, band: &[Pixel]) {
+        if self.channels == 4 {
+            self.push_as::<4>(&band.iter().map(straight_alpha).collect::<Vec<_>>());
+        } else {
+            self.push_as::<3>(band);
+        }
+    }
+
+    fn push_as<const N: usize>(&mut self, band: &[Pixel]) {
+        let width = self.above.len();
+        if self.length == 0 {
             // A strip knows nothing of the one above, so its first row is the difference from the pixel to the left.
             self.above[0] = [0; 4];
-            self.above[1..].copy_from_slice(&row[..row.len() - 1]);
-        } else if row == self.above {
-            return target.fill(0);
+            self.above[1..].copy_from_slice(&band[..width - 1]);
         }
-        if self.channels == 4 {
-            subtract::<4>(target.as_chunks_mut().0, row, &self.above);
-        } else {
-            subtract::<3>(target.as_chunks_mut().0, row, &self.above);
+        let mut above = &self.above[..];
+        for row in band.chunks_exact(width) {
+            let (kind, target) = self.bytes[self.length..][..=width * N].split_at_mut(1);
+            kind[0] = if self.length == 0 { FILTER_SUB } else { FILTER_UP };
+            subtract::<N>(target, row, above);
+            self.length += 1 + target.len();
+            above = row;
         }
-        self.above.copy_from_slice(row);
+        self.above.copy_from_slice(&band[band.len() - width..]);
     }
 }
 
+/// The first `N` channels of each pixel, less those of the other row's.
 #[multiversion(targets("x86_64+avx2"))]
-fn subtract<const N: usize>(target: &mut [[u8; N]], row: &[Pixel], other: &[Pixel]) {
-    for ((target, pixel), other) in target.iter_mut().zip(row).zip(other) {
+fn subtract<const N: usize>(target: &mut [u8], row: &[Pixel], other: &[Pixel]) {
+    if row == other {
+        return target.fill(0);
+    }
+    for ((target, pixel), other) in target.as_chunks_mut::<N>().0.iter_mut().zip(row).zip(other) {
         for channel in 0..N {
             target[channel] = pixel[channel].wrapping_sub(other[channel]);
         }
