@@ -11,6 +11,7 @@ export default [
     files: ['**/*.mjs'],
     languageOptions: { globals: { ...globals.browser, ...globals.node } },
   },
+  { files: ['server/src/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     // These files are joined into one script and use each other's names, which `npm run types` checks.
     files: ['player/web/**/*.js'],

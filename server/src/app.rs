@@ -18,12 +18,14 @@ use crate::{
     blobs::Blobs,
     checkin::Screens,
     clock::Clock,
+    converter::Converter,
     data_folder::{DataFolder, write_secret},
     db::{Db, Tx},
     demo, displays,
     error::Result,
     fleet, http, jobs, mcp, media,
     operation::{Entry, ListAudit, Pipeline, replay},
+    outbound::Outbound,
     presence::{self, Presence},
     programs, scenes,
     services::Services,
@@ -71,8 +73,13 @@ impl Server {
                 .public_url
                 .clone()
                 .map_or_else(|| format!("http://{}", on_lan(address)).parse(), Ok)?,
-            incoming: data.empty_incoming()?,
+            converter: Converter::new(
+                settings.intake_program.clone().map_or_else(std::env::current_exe, Ok)?,
+                settings.limits.clone(),
+            ),
+            outbound: Outbound::new(&settings.allow_fetch)?,
             limits: settings.limits.clone(),
+            trusted_proxies: settings.trusted_proxy.clone(),
             wakes: Wakes::default(),
             stopping: CancellationToken::new(),
             db,
@@ -114,7 +121,10 @@ impl Server {
         if !file.exists() {
             let key = fs::read_to_string(self.owner_key_file()).context("the demo needs owner.key")?;
             let caller = access::authenticate(&self.pipeline.services.db, Some(key.trim())).await?;
-            let link = demo::install(&self.pipeline, caller).await.context("cannot add the demo")?;
+            let link = tokio::select! {
+                link = demo::install(&self.pipeline, caller) => link.context("cannot add the demo")?,
+                () = media::work(&self.pipeline.services) => unreachable!("only a server that runs is stopped"),
+            };
             write_secret(&file, link.strip_prefix(&self.url("")).unwrap_or(&link))?;
         }
         Ok(self.url(fs::read_to_string(file)?.trim()))
@@ -141,6 +151,7 @@ impl Server {
         };
         let (served, ..) = tokio::join!(
             serving,
+            media::work(services),
             jobs::repeat(services, presence::SAVE_EVERY, || services.presence.save()),
             jobs::repeat(services, TIDY_EVERY, || tidy(services)),
         );

@@ -3,31 +3,36 @@
 use std::{
     borrow::Cow,
     ops::{Add, Sub},
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering},
-    },
     time::Duration,
 };
 
 use jiff::{Timestamp, tz::TimeZone};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use tokio::sync::watch;
 
 use crate::db::{Cell, Param};
 
 /// The machine's clock, plus however far it has been advanced.
 #[derive(Clone, Debug, Default)]
-pub struct Clock(Arc<AtomicI64>);
+pub struct Clock(watch::Sender<i64>);
 
 impl Clock {
     pub(crate) fn now(&self) -> Time {
-        Time(Timestamp::now().as_millisecond() + self.0.load(Ordering::Relaxed))
+        Time(Timestamp::now().as_millisecond() + *self.0.borrow())
+    }
+
+    /// Waits until a time. It looks each minute whether the machine's clock has been set.
+    pub(crate) async fn reach(&self, time: Time) {
+        let mut jumps = self.0.subscribe();
+        while self.now() < time {
+            tokio::time::timeout(time.since(self.now()).min(Duration::from_mins(1)), jumps.changed()).await.ok();
+        }
     }
 
     /// Jumps ahead.
     pub fn advance(&self, by: Duration) {
-        self.0.fetch_add(by.as_millis() as i64, Ordering::Relaxed);
+        self.0.send_modify(|ahead| *ahead += by.as_millis() as i64);
     }
 }
 

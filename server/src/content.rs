@@ -1,6 +1,6 @@
 //! Two tables that spare features from knowing each other: what can be played, and what uses what.
 
-use placard_scene::Document;
+use placard_scene::{Document, widgets::Fit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +8,15 @@ use crate::{
     clock::Time,
     db::{Json, Tx},
     error::{Error, Kind, Result},
-    id::ContentId,
+    id::{ContentId, DisplayId, MediaId},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ContentKind {
     Scene,
+    Media,
+    Playlist,
 }
 
 /// Content as lists and effects name it.
@@ -32,7 +34,58 @@ pub struct Summary {
 pub struct Published {
     pub version: u32,
     pub anchor: Time,
-    pub body: Document,
+    pub body: Body,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Body {
+    Scene(Document),
+    Media { captions_id: Option<MediaId> },
+    Playlist(Sequence),
+}
+
+/// What a playlist plays.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sequence {
+    /// What plays, in order.
+    #[schemars(length(min = 1, max = 1000))]
+    pub items: Vec<SequenceItem>,
+    /// A sound file that repeats in the background.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sound_id: Option<MediaId>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SequenceItem {
+    /// A published scene, or a picture, video or document.
+    pub content_id: ContentId,
+    /// How long it shows. Left out, a video or document lasts its own length and all else 10 s. A video repeats to
+    /// fill a longer time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.5, max = 86400))]
+    pub duration_seconds: Option<f64>,
+    /// How a media item fills the screen. Left out, it is the item's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
+    /// How long each page of a document shows; 10 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.5, max = 3600))]
+    pub seconds_per_page: Option<f32>,
+}
+
+impl Body {
+    fn uses(&self) -> Vec<&str> {
+        match self {
+            Self::Scene(document) => document.media_ids().collect(),
+            Self::Media { captions_id } => captions_id.as_deref().into_iter().collect(),
+            Self::Playlist(Sequence { items, sound_id }) => {
+                items.iter().map(|item| &*item.content_id).chain(sound_id.as_deref()).collect()
+            }
+        }
+    }
 }
 
 /// Makes an object known as content, or renames it.
@@ -42,15 +95,42 @@ pub fn declare(tx: Tx, id: &str, kind: ContentKind, name: &str) -> Result<()> {
     tx.run(sql, &[&id, &Json(kind), &name]).map(drop)
 }
 
-pub fn publish(tx: Tx, id: &str, Published { version, anchor, body }: &Published) -> Result<()> {
-    let sql = "UPDATE content SET version = $2, anchor = $3, body = $4 WHERE organization_id = $org AND id = $1";
+/// Makes content playable. Only a new version starts it from its beginning. `also_uses` is what it refers to by name.
+pub fn publish(tx: Tx, id: &str, Published { version, anchor, body }: &Published, also_uses: &[String]) -> Result<()> {
+    let sql = "UPDATE content SET anchor = CASE WHEN version = $2 THEN anchor ELSE $3 END, version = $2, body = $4,
+               fault = NULL WHERE organization_id = $org AND id = $1";
     tx.run(sql, &[&id, version, anchor, &Json(body)])?;
-    set_uses(tx, &[id], Stage::Live, &body.media_ids().collect::<Vec<_>>())
+    let uses: Vec<_> = body.uses().into_iter().chain(also_uses.iter().map(String::as_str)).collect();
+    set_uses(tx, &[id], Stage::Live, &uses)
+}
+
+/// Keeps content from playing. `fault` says why, as the rest of a sentence that begins with its name.
+pub fn withhold(tx: Tx, id: &str, fault: &str) -> Result<()> {
+    let sql = "UPDATE content SET version = NULL, body = NULL, fault = $2 WHERE organization_id = $org AND id = $1";
+    tx.run(sql, &[&id, &fault]).map(drop)
+}
+
+/// Forgets content. What used it still says so, and plays on without it.
+pub fn remove(tx: Tx, id: &str) -> Result<()> {
+    tx.run("DELETE FROM content WHERE organization_id = $org AND id = $1", &[&id])?;
+    tx.run("DELETE FROM uses WHERE organization_id = $org AND user_id = $1", &[&id]).map(drop)
 }
 
 pub fn published(tx: Tx, id: &str) -> Result<Option<Published>> {
     let sql = "SELECT version, anchor, body FROM content WHERE organization_id = $org AND id = $1 AND body IS NOT NULL";
     tx.find(sql, &[&id])
+}
+
+/// Gives a new program to those of `ids` that are displays, and to each display that uses one, however indirectly.
+pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
+    let sql = "WITH RECURSIVE users (id) AS (
+                 SELECT value FROM $each($1)
+                 UNION SELECT u.user_id FROM users
+                 JOIN uses u ON u.used_id = users.id AND u.stage = 'live' AND u.organization_id = $org
+               )
+               UPDATE displays SET revision = revision + 1
+               WHERE organization_id = $org AND id IN (SELECT id FROM users) RETURNING id";
+    tx.whole_organization().all(sql, &[&Json(ids)])
 }
 
 pub fn find(tx: Tx, id: &str) -> Result<Option<Summary>> {
@@ -59,12 +139,20 @@ pub fn find(tx: Tx, id: &str) -> Result<Option<Summary>> {
 
 /// The content with this id, provided that a display can be given it.
 pub fn playable(tx: Tx, id: &ContentId) -> Result<Summary> {
-    let content = find(tx, id)?.ok_or_else(|| Error::not_found("scene", id, "list_scenes"))?;
-    if content.version.is_none() {
-        let message = format!("The scene \"{}\" has never been published, and displays show no drafts.", content.name);
-        return Err(Kind::ValidationFailed.because(message, "Call publish_scene first.").with("id", id));
+    let missing = || Error::not_found("scene, media item or playlist", id, "list_scenes, list_media or list_playlists");
+    let content = find(tx, id)?.ok_or_else(missing)?;
+    if content.version.is_some() {
+        return Ok(content);
     }
-    Ok(content)
+    let (name, sql) = (&content.name, "SELECT fault FROM content WHERE organization_id = $org AND id = $1");
+    let (message, hint) = match tx.one::<Option<String>>(sql, &[id])? {
+        Some(fault) => (format!("\"{name}\" {fault}."), "Choose something that can play now."),
+        None => (
+            format!("The scene \"{name}\" has never been published, and displays show no drafts."),
+            "Call publish_scene first.",
+        ),
+    };
+    Err(Kind::ValidationFailed.because(message, hint).with("id", id))
 }
 
 /// Whether an object refers to another in its draft, or in what displays get.
@@ -102,11 +190,13 @@ pub struct Use {
     pub stage: Stage,
 }
 
-/// The content and the displays in the caller's scope that refer directly to an object.
-pub fn uses_of(tx: Tx, id: &str) -> Result<Uses> {
+/// The content and the displays in the caller's scope that refer directly to an object, by one of its `names`.
+pub fn uses_of(tx: Tx, names: &[impl Serialize]) -> Result<Uses> {
+    let id = Json(names);
     let from = "FROM uses u LEFT JOIN content c ON c.id = u.user_id
                 LEFT JOIN displays d ON d.id = u.user_id AND $within(d.location_id)
-                WHERE u.organization_id = $org AND u.used_id = $1 AND coalesce(c.id, d.id) IS NOT NULL";
+                WHERE u.organization_id = $org AND u.used_id IN (SELECT value FROM $each($1))
+                AND coalesce(c.id, d.id) IS NOT NULL";
     let columns = "u.user_id AS id, coalesce(c.kind, 'display') AS kind, coalesce(c.name, d.name) AS name, u.stage";
     Ok(Uses {
         count: tx.one(&format!("SELECT count(*) {from}"), &[&id])?,

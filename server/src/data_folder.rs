@@ -1,7 +1,7 @@
 //! The folder that holds all that a server stores.
 
 use std::{
-    fs::{self, DirBuilder, File},
+    fs::{DirBuilder, File},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -30,15 +30,6 @@ impl DataFolder {
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
-    }
-
-    /// A folder for uploads in progress, without those that a crash left behind.
-    pub fn empty_incoming(&self) -> io::Result<PathBuf> {
-        let path = self.file("incoming");
-        if path.exists() {
-            fs::remove_dir_all(&path)?;
-        }
-        fs::create_dir(&path).map(|()| path)
     }
 }
 

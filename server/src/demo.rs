@@ -1,15 +1,15 @@
 //! Example content, put in through the same operations that anyone would call.
 
-use std::{collections::BTreeMap, io::Write, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use include_dir::{Dir, include_dir};
-use placard_program::BlobRef;
 use serde_json::{Value, json};
 
 use crate::{
     error::{Error, Result},
-    id::CorrelationId,
-    operation::{Caller, Door, Outcome, Pipeline, Repeats, Request, Upload},
+    id::{CorrelationId, MediaId},
+    incoming::Upload,
+    operation::{Caller, Door, Outcome, Pipeline, Repeats, Request},
 };
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../assets/demo");
@@ -30,14 +30,13 @@ pub async fn install(pipeline: &Pipeline, caller: Arc<Caller>) -> Result<String>
 
     let mut media = BTreeMap::new();
     for picture in DEMO.dirs().flat_map(Dir::files) {
-        let mut file = tempfile::NamedTempFile::new_in(&pipeline.services.incoming)?;
-        file.write_all(picture.contents())?;
-        let upload = Upload { path: file.into_temp_path(), blob: BlobRef::of(picture.contents()) };
+        let bytes = futures::stream::iter([Ok(picture.contents().into())]);
+        let upload = Upload::receive(&pipeline.services.blobs, bytes, u64::MAX).await?;
         let name = picture.path().file_name().unwrap_or_default().to_string_lossy();
-        media.insert(
-            picture.path().to_string_lossy(),
-            run("upload_media", json!({ "name": name }), Some(upload)).await?,
-        );
+        let id: MediaId =
+            serde_json::from_value(run("upload_media", json!({ "name": name }), upload).await?["id"].take())?;
+        crate::media::converted(&pipeline.services, &caller.scope, &id, Duration::MAX).await?;
+        media.insert(picture.path().to_string_lossy(), id);
     }
 
     let mut files: Vec<_> = DEMO.files().collect();
@@ -47,7 +46,7 @@ pub async fn install(pipeline: &Pipeline, caller: Arc<Caller>) -> Result<String>
         let mut document: Value = serde_json::from_slice(file.contents())?;
         let widgets = document["widgets"].as_array_mut().into_iter().flatten();
         for path in widgets.filter_map(|widget| widget.pointer_mut("/config/mediaId")) {
-            *path = media[path.as_str().unwrap_or_default()]["id"].clone();
+            *path = json!(media[path.as_str().unwrap_or_default()]);
         }
         let stem = file.path().file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("Demo:{}", stem.trim_start_matches(char::is_numeric).replace('-', " "));

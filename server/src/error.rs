@@ -82,8 +82,8 @@ impl Error {
 
     /// A failure of the disk or the blob store, of which a full one is the operator's to mend.
     pub fn storage(cause: &(dyn std::error::Error + 'static)) -> Self {
-        let is_full =
-            |error: &io::Error| matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let is_full = |error: &io::Error| matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
         let mut causes = std::iter::successors(Some(cause), |cause| cause.source());
         if causes.any(|cause| cause.downcast_ref().is_some_and(is_full)) {
             Self::disk_full()

@@ -59,5 +59,6 @@ ids! {
     LocationId = "loc",
     MediaId = "med",
     OrganizationId = "org",
+    PlaylistId = "pls",
     SceneId = "scn",
 }

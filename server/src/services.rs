@@ -1,29 +1,61 @@
 //! What every feature stands on.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{blobs::Blobs, clock::Clock, db::Db, presence::Presence, settings::Limits, studio::Studio, wake::Wakes};
+use crate::{
+    blobs::Blobs,
+    clock::Clock,
+    converter::Converter,
+    db::{Db, Scope, Tx},
+    error::Result,
+    outbound::Outbound,
+    presence::Presence,
+    settings::Limits,
+    studio::Studio,
+    wake::Wakes,
+};
 
 pub struct Services {
     pub db: Db,
     pub blobs: Blobs,
     pub clock: Clock,
+    pub converter: Converter,
     pub limits: Limits,
+    pub outbound: Outbound,
     pub presence: Presence,
     pub studio: Arc<Studio>,
     pub wakes: Wakes,
     /// Every address that the server hands out comes from this one.
     pub public_url: Url,
-    /// Where uploads lie until they are stored.
-    pub incoming: PathBuf,
+    pub trusted_proxies: Vec<ipnet::IpNet>,
     /// Ends held requests and background work when the server stops.
     pub stopping: CancellationToken,
 }
 
 impl Services {
+    /// Reads within a scope.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        scope: &Scope,
+        work: impl FnOnce(Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let scope = scope.clone();
+        self.db.read(move |tx| work(tx.within(&scope))).await
+    }
+
+    /// Writes within a scope, outside any operation.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        scope: &Scope,
+        work: impl FnOnce(Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let scope = scope.clone();
+        self.db.write(move |tx| work(tx.within(&scope))).await
+    }
+
     /// The public address of a path such as `mcp`.
     pub fn url(&self, path: &str) -> String {
         format!("{}/{path}", self.public_url.as_str().trim_end_matches('/'))

@@ -1,8 +1,15 @@
 //! What an operator can set on `placard serve`.
 
-use std::{net::SocketAddr, num::NonZeroU32, path::PathBuf};
+use std::{
+    net::{IpAddr, SocketAddr},
+    num::NonZeroU32,
+    path::PathBuf,
+    time::Duration,
+};
 
 use clap::{Args, Parser};
+use ipnet::IpNet;
+use placard_scene::MediaKind;
 use url::Url;
 
 /// The options of a server.
@@ -17,9 +24,18 @@ pub struct Settings {
     /// The address at which screens and assistants reach the server [default: this machine's on the LAN]
     #[arg(long, value_name = "URL", value_parser = web_address)]
     pub public_url: Option<Url>,
+    /// A reverse proxy whose X-Forwarded-For header is believed; may be given more than once
+    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    pub trusted_proxy: Vec<IpNet>,
     /// Add example scenes and a web display that shows one
     #[arg(long)]
     pub demo: bool,
+    /// A private range, such as 10.0.0.0/8, from which files may be fetched; repeat it for more
+    #[arg(long, value_name = "CIDR", value_delimiter = ',')]
+    pub allow_fetch: Vec<IpNet>,
+    /// The `placard` program that converts uploads, for a server that runs inside another [default: this one]
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub intake_program: Option<PathBuf>,
     /// Past one of these, a request is refused at once.
     #[command(flatten, next_help_heading = "Limits")]
     pub limits: Limits,
@@ -37,6 +53,21 @@ pub struct Limits {
     /// The largest upload
     #[arg(long, value_name = "BYTES", default_value_t = 4 << 30)]
     pub max_upload_bytes: u64,
+    /// The largest file from a URL
+    #[arg(long, value_name = "BYTES", default_value_t = 500_000_000)]
+    pub max_import_bytes: u64,
+    /// The most pages in a document
+    #[arg(long, value_name = "N", default_value_t = placard_media::intake::Limits::default().max_pages)]
+    pub max_pages: u32,
+    /// The most memory for each program that converts an upload
+    #[arg(long, value_name = "BYTES", default_value_t = 4 << 30)]
+    pub max_conversion_bytes: u64,
+    /// The longest that converting a video may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 6 * 3600)]
+    pub max_video_conversion_seconds: u64,
+    /// The longest that converting any other file may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    pub max_conversion_seconds: u64,
     /// The largest picture
     #[arg(long, value_name = "N", default_value_t = 250)]
     pub max_megapixels: u32,
@@ -69,9 +100,19 @@ impl Limits {
         u64::from(self.max_megapixels) * 1_000_000
     }
 
+    pub(crate) fn conversion_time(&self, kind: Option<MediaKind>) -> Duration {
+        let is_video = kind == Some(MediaKind::Video);
+        Duration::from_secs(if is_video { self.max_video_conversion_seconds } else { self.max_conversion_seconds })
+    }
+
     pub(crate) fn scene(&self) -> placard_scene::Limits {
         placard_scene::Limits { widgets: self.max_widgets, canvas_side: self.max_canvas_side }
     }
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let single = |_| text.trim().parse::<IpAddr>().map(IpNet::from);
+    text.trim().parse().or_else(single).map_err(|_| "give an address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
 fn web_address(text: &str) -> Result<Url, &'static str> {

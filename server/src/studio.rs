@@ -1,9 +1,10 @@
 //! The renderer as the server uses it: one set of fonts and caches, and a queue that leaves time for check-ins.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
 use placard_media::picture::{self, Picture};
+use placard_program::{BlobHash, BlobRef};
 use placard_render::{Bitmap, Composer, Fonts, encode};
 use placard_scene::Size;
 use schemars::JsonSchema;
@@ -13,9 +14,12 @@ use tokio::sync::Semaphore;
 use crate::error::{Error, Result, blocking};
 
 const JPEG_QUALITY: u8 = 88;
+const FONT_SETS: u64 = 16;
 
 pub struct Studio {
-    pub fonts: Fonts,
+    pub fonts: Arc<Fonts>,
+    /// Those fonts with uploaded ones, which are mapped and take next to no memory.
+    extended_fonts: moka::sync::Cache<Vec<BlobRef>, Arc<Fonts>>,
     pub composer: Composer,
     places: Arc<Semaphore>,
 }
@@ -24,7 +28,18 @@ impl Studio {
     pub fn new(cache_bytes: u64) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let places = Arc::new(Semaphore::new(cores));
-        Arc::new(Self { fonts: Fonts::installed(), composer: Composer::new(cache_bytes), places })
+        let (fonts, extended_fonts) = (Arc::new(Fonts::installed()), moka::sync::Cache::new(FONT_SETS));
+        Arc::new(Self { fonts, extended_fonts, composer: Composer::new(cache_bytes), places })
+    }
+
+    /// The server's fonts after some uploaded ones. It blocks.
+    pub fn fonts_with(&self, uploaded: &[BlobRef], path_of: impl Fn(BlobHash) -> PathBuf) -> Arc<Fonts> {
+        if uploaded.is_empty() {
+            return self.fonts.clone();
+        }
+        let open = |blob: &BlobRef| placard_media::files::map(&path_of(blob.hash)).ok();
+        let extend = || Arc::new(self.fonts.with_uploaded(uploaded.iter().filter_map(open).collect()));
+        self.extended_fonts.get_with_by_ref(uploaded, extend)
     }
 
     /// Decodes, paints or encodes, with no more such work at once than there are cores.

@@ -9,7 +9,6 @@ mod strangers;
 use std::{net::IpAddr, num::NonZeroU32, sync::Arc};
 
 use bytes::Bytes;
-use futures::Stream;
 use placard_program::{
     BlobHash, BlobRef, Rotation,
     checkin::{Capture, ScreenKind},
@@ -23,6 +22,7 @@ use crate::{
     fleet,
     id::{ContentId, DisplayId, OrganizationId},
     presence::Report,
+    programs::reel,
     rate::Budget,
     secret,
     services::Services,
@@ -32,7 +32,7 @@ const CHECK_INS: NonZeroU32 = NonZeroU32::new(1200).unwrap();
 const CAPTURES: NonZeroU32 = NonZeroU32::new(300).unwrap();
 
 pub struct Screens {
-    services: Arc<Services>,
+    pub services: Arc<Services>,
     programs: programs::Programs,
     strangers: strangers::Strangers,
     check_ins: Budget<String>,
@@ -64,6 +64,7 @@ pub struct Held {
     name: String,
     kind: ScreenKind,
     rotation: Option<Rotation>,
+    volume: u8,
     default_content_id: Option<ContentId>,
     revision: u64,
     on_trial_since: Option<Time>,
@@ -71,7 +72,9 @@ pub struct Held {
 
 impl Held {
     fn find(tx: Tx, secret_hash: &str) -> Result<Option<Self>> {
-        let sql = "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.default_content_id, d.revision, l.on_trial_since
+        let sql =
+            "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.volume, d.default_content_id, d.revision,
+                     l.on_trial_since
                    FROM displays d LEFT JOIN links l ON l.display_id = d.id WHERE d.secret_hash = $1";
         tx.find(sql, &[&secret_hash])
     }
@@ -101,11 +104,7 @@ impl Screens {
     }
 
     /// A blob of the display's own program.
-    pub async fn blob(
-        &self,
-        display: &Held,
-        hash: BlobHash,
-    ) -> Result<(BlobRef, impl Stream<Item = Result<Bytes>> + use<>)> {
+    pub async fn blob(&self, display: &Held, hash: BlobHash) -> Result<BlobRef> {
         let blob = match self.programs.blob_sent_to(&display.id, hash) {
             Some(blob) => Some(blob),
             // The program was sent before a restart, or long ago.
@@ -119,14 +118,13 @@ impl Screens {
                 self.programs.blob_sent_to(&display.id, hash)
             }
         };
-        let blob =
-            blob.ok_or_else(|| Kind::NotFound.because("This display's program has no such file.", "Check in again."))?;
-        Ok((blob, self.services.blobs.stream(hash).await?))
+        blob.ok_or_else(|| Kind::NotFound.because("This display's program has no such file.", "Check in again."))
     }
 
     pub async fn capture(&self, display: Held, mut capture: Capture, file: Bytes) -> Result<()> {
         self.captures.spend(&display.id.0)?;
         [&mut capture.revision, &mut capture.content_id].into_iter().for_each(holding::clip);
+        reel::to_content_id(&mut capture.content_id);
         fleet::captures::store(&self.services, display.scope(), display.id, capture, file).await
     }
 }

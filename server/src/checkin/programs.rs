@@ -9,20 +9,19 @@ use std::{
 use bytes::Bytes;
 use moka::future::Cache;
 use placard_program::{
-    BlobHash, BlobRef, Composition, Content, Loop, MediaRef, Program, Source,
+    BlobHash, BlobRef, Composition, Content, Item, Loop, Program, Rotation, Source,
     checkin::{Capabilities, ScreenKind},
 };
-use placard_scene::{Document, Size};
+use placard_scene::{Document, Size, Widget};
 
 use super::{Held, sizes, standby};
 use crate::{
     blobs,
-    clock::Time,
-    content::{self, Published},
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Result, blocking},
     id::DisplayId,
-    media::{self, Lookup},
+    media::{self, Assets, Ready},
+    programs::reel::{Reel, Turn},
     services::Services,
     studio::Studio,
 };
@@ -35,8 +34,9 @@ pub struct Programs {
     services: Arc<Services>,
     /// By the hash of all that shapes them.
     sources: Cache<BlobHash, Arc<Source>>,
-    /// Font files by their address in memory, which spares hashing 20 MB for each scene.
-    fonts: Cache<usize, BlobRef>,
+    /// Font files by their address in memory, which spares hashing 20 MB for each scene. Holding a file keeps its
+    /// address from going to another.
+    fonts: Cache<usize, (BlobRef, Bytes)>,
     /// The files of the last program that each display was sent, which are all that it may fetch.
     sent: moka::sync::Cache<DisplayId, Arc<HashMap<BlobHash, BlobRef>>>,
 }
@@ -63,76 +63,90 @@ impl Programs {
     }
 
     pub async fn build(&self, display: &Held, screen: &Capabilities) -> Result<Program> {
-        let (scope, content_id) = (display.scope(), display.default_content_id.clone());
-        let read = move |tx: Tx| {
-            let tx = tx.within(&scope);
-            let Some(id) = content_id else { return Ok(None) };
-            let Some(published) = content::published(tx, &id)? else { return Ok(None) };
-            Ok(Some((id.0, Lookup::of(tx, published.body.media_ids())?.ready, published)))
+        let shape = match display.kind {
+            ScreenKind::Native => screen.size.within(self.services.limits.max_canvas_side),
+            ScreenKind::Web => sizes::for_browser(screen.size, screen),
         };
-        let (id, media, Published { version, anchor, body }) =
-            self.services.db.read(read).await?.unwrap_or_else(|| {
-                let card = Published { version: 1, anchor: Time(0), body: standby::card(&display.name, screen.size) };
-                (Program::STANDBY.into(), BTreeMap::new(), card)
-            });
+        let (content_id, now) = (display.default_content_id.clone(), self.services.clock.now());
+        let read = move |tx: Tx| content_id.map_or(Ok(None), |id| Reel::of(tx, &id, shape, now));
+        let reel = self.services.read(&display.scope(), read).await?;
+        let Reel { anchor, turns, sound } =
+            reel.unwrap_or_else(|| Reel::of_card(Program::STANDBY, standby::card(&display.name, screen.size)));
 
-        let is_known =
-            |widget: &placard_scene::Widget| screen.widgets.iter().any(|known| known == widget.config.widget_type());
-        let size = match display.kind {
-            ScreenKind::Native if body.widgets.iter().all(is_known) => None,
-            ScreenKind::Native => Some(screen.size.within(self.services.limits.max_canvas_side)),
-            ScreenKind::Web => Some(sizes::for_browser(body.canvas.size(), screen)),
-        };
-        let source = self.source(body, media, size).await?;
-        self.sent
-            .insert(display.id.clone(), Arc::new(source.blobs().into_iter().map(|blob| (blob.hash, blob)).collect()));
-        Ok(Program {
-            rotation: display.rotation,
-            volume: 100,
-            default: Loop::of_one(&id, anchor.0),
-            contents: [(id, Content { version, source: Source::clone(&source) })].into(),
-        })
+        let (mut items, mut contents) = (Vec::new(), BTreeMap::new());
+        for Turn { key, version, document, assets, videos, duration_ms } in turns {
+            items.push(Item { content_id: key.clone(), duration_ms });
+            let is_known = |widget: &Widget| screen.widgets.iter().any(|known| known == widget.config.widget_type());
+            let size = match display.kind {
+                ScreenKind::Native if document.widgets.iter().all(is_known) => None,
+                ScreenKind::Native => Some(shape),
+                ScreenKind::Web => Some(sizes::for_browser(document.canvas.size(), screen)),
+            };
+            let mut source = Source::clone(&*self.source(document, assets, size).await?);
+            if let (ScreenKind::Web, Source::Composed(composition)) = (display.kind, &mut source) {
+                self.use_web_copies(display, composition, &videos).await?;
+            }
+            contents.insert(key, Content { version, source });
+        }
+        let blobs = contents.values().flat_map(|content| content.source.blobs()).chain(sound);
+        self.sent.insert(display.id.clone(), Arc::new(blobs.map(|blob| (blob.hash, blob)).collect()));
+        let default = Loop { anchor_ms: anchor.0, items, sound };
+        Ok(Program { rotation: display.rotation, volume: display.volume, default, contents })
+    }
+
+    /// Gives a browser each video's web copy. Many TVs cannot turn a video, so a turned display gets a turned copy,
+    /// and the upright one until that has been made.
+    async fn use_web_copies(
+        &self,
+        display: &Held,
+        composition: &mut Composition<BlobRef>,
+        videos: &[Ready],
+    ) -> Result<()> {
+        let rotation = display.rotation.unwrap_or_default();
+        for layer in composition.videos_mut() {
+            let Some(video) = videos.iter().find(|video| video.playable() == layer.file) else { continue };
+            (layer.file, layer.turned) =
+                video.turned(rotation).map_or((video.web(), Rotation::None), |file| (file, rotation));
+            if layer.turned != rotation {
+                media::order_turned_copy(&self.services, &display.scope(), video, rotation).await?;
+            }
+        }
+        Ok(())
     }
 
     /// A scene composed at `size`, or with none, left for the screen to compose.
-    async fn source(
-        &self,
-        document: Document,
-        media: BTreeMap<String, MediaRef>,
-        size: Option<Size>,
-    ) -> Result<Arc<Source>> {
-        let key = BlobHash::of(&serde_json::to_vec(&(&document, &media, size))?);
+    async fn source(&self, document: Document, assets: Assets, size: Option<Size>) -> Result<Arc<Source>> {
+        let key = BlobHash::of(&serde_json::to_vec(&(&document, &assets, size))?);
         let make = async {
             Ok::<_, Error>(Arc::new(match size {
-                Some(size) => Source::Composed(self.compose(document, &media, size).await?),
-                None => Source::Scene { fonts: self.fonts_of(&document).await?, document, media },
+                Some(size) => Source::Composed(self.compose(document, assets, size).await?),
+                None => self.with_fonts(document, assets).await?,
             }))
         };
         // Boxed, so that each of thousands of held check-ins does not carry room for this.
         Ok(Box::pin(self.sources.try_get_with(key, make)).await?)
     }
 
-    async fn fonts_of(&self, document: &Document) -> Result<Vec<BlobRef>> {
-        let store = async |file: Bytes| {
-            let (key, put) =
-                (file.as_ptr().addr(), async { Ok::<_, Error>(self.services.blobs.put(vec![file.clone()]).await?[0]) });
-            Ok(self.fonts.try_get_with(key, put).await?)
+    async fn with_fonts(&self, document: Document, assets: Assets) -> Result<Source> {
+        let services = self.services.clone();
+        let choose = move || {
+            let (media, fonts) = assets.open(&services);
+            Ok((fonts.needed_by(&document, &media), document, assets.media))
         };
-        futures::future::try_join_all(
-            self.services.studio.fonts.needed_by(document, &Default::default()).into_iter().map(store),
-        )
-        .await
+        let (files, document, media) = blocking(choose).await?;
+        let store = async |file: Bytes| {
+            let key = file.as_ptr().addr();
+            let put = async { Ok::<_, Error>((self.services.blobs.put(vec![file.clone()]).await?[0], file)) };
+            Ok::<_, Error>(self.fonts.try_get_with(key, put).await?.0)
+        };
+        Ok(Source::Scene { fonts: futures::future::try_join_all(files.into_iter().map(store)).await?, document, media })
     }
 
-    async fn compose(
-        &self,
-        document: Document,
-        media: &BTreeMap<String, MediaRef>,
-        size: Size,
-    ) -> Result<Composition<BlobRef>> {
-        let media = media::load(&self.services.blobs, media).await?;
+    async fn compose(&self, document: Document, assets: Assets, size: Size) -> Result<Composition<BlobRef>> {
+        let services = self.services.clone();
         let paint = move |studio: &Studio| {
-            let composed = studio.composer.compose(&document, &studio.fonts, &media, size);
+            let (media, fonts) = assets.open(&services);
+            let composed = studio.composer.compose(&document, &fonts, &media, size);
             composed.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
             Ok(placard_render::export(composed.composition))
         };

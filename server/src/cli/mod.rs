@@ -15,11 +15,14 @@ use crate::settings::Settings;
 #[command(name = "placard", version)]
 enum Command {
     /// Run the server
-    Serve(Settings),
+    Serve(Box<Settings>),
     /// Draw a scene file as a picture, with no server
     Render(files::Render),
     /// Check a scene file, with no server
     Validate(files::Validate),
+    /// Convert an upload, for a server
+    #[command(hide = true)]
+    Intake { order: String },
 }
 
 /// Runs `placard`.
@@ -31,6 +34,7 @@ pub fn main() -> ExitCode {
         Command::Serve(settings) => serve::run(&settings).map(|()| ExitCode::SUCCESS),
         Command::Render(render) => render.run(),
         Command::Validate(validate) => validate.run(),
+        Command::Intake { order } => crate::converter::obey(&order).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

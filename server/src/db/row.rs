@@ -104,11 +104,16 @@ impl<'de> Deserializer<'de> for Column<'de> {
 
     fn deserialize_enum<V: Visitor<'de>>(
         self,
-        _: &'static str,
-        _: &'static [&'static str],
+        name: &'static str,
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_enum(self.text()?.into_deserializer())
+        match self.text()? {
+            object if object.starts_with('{') => {
+                serde_json::Deserializer::from_str(object).deserialize_enum(name, variants, visitor)
+            }
+            word => visitor.visit_enum(word.into_deserializer()),
+        }
     }
 
     fn is_human_readable(&self) -> bool {

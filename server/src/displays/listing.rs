@@ -30,6 +30,8 @@ pub struct Display {
     tags: Vec<String>,
     /// The rotation set on the server, which wins over the screen's own.
     rotation: Option<Rotation>,
+    /// Per cent.
+    volume: u8,
     /// What it has been given to show.
     pub default_content_id: Option<ContentId>,
 }
@@ -44,8 +46,8 @@ pub enum Status {
 
 fn columns() -> String {
     format!(
-        "t.id, t.name, t.kind, {STATUS} AS status, t.last_seen_at, t.location_id, t.rotation, t.default_content_id,
-         (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
+        "t.id, t.name, t.kind, {STATUS} AS status, t.last_seen_at, t.location_id, t.rotation, t.volume,
+         t.default_content_id, (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
     )
 }
 

@@ -19,7 +19,7 @@ use crate::{
     db::Json,
     error::{Kind, Result},
     id::{ContentId, DisplayId, LocationId},
-    operation::{Context, Entry, Name},
+    operation::{Context, Entry, Name, replay},
 };
 
 pub fn operations() -> Vec<Entry> {
@@ -42,7 +42,7 @@ struct NewDisplay {
     name: Name,
     /// Where it hangs.
     location_id: Option<LocationId>,
-    /// A published scene to show. Left out, it shows a standby card.
+    /// A published scene, a media item or a playlist to show. Left out, it shows a standby card.
     content_id: Option<ContentId>,
     /// Degrees clockwise to turn the picture, for a screen that is mounted on its side.
     rotation: Option<Rotation>,
@@ -71,6 +71,7 @@ impl NewDisplay {
             &[&id, &location, &self.name, &self.name.key(), &Json(kind), &Json(self.rotation)],
         )?;
         set_tags(cx, &id, &self.tags)?;
+        replay::outdate_open_targets(cx.tx)?;
         cx.created("display", &id, &self.name);
         if let Some(content) = &self.content_id {
             set_default(cx, std::slice::from_ref(&id), content)?;

@@ -10,10 +10,10 @@ use crate::{
     db::Json,
     error::Result,
     id::{DisplayId, LocationId},
-    operation::{Change, Class, Context, Name, Permission, Spec},
+    operation::{Change, Class, Context, Name, Permission, Spec, replay},
 };
 
-/// Renames, moves, turns or tags a display. What is left out stays as it is.
+/// Renames, moves, turns or tags a display, or sets its volume. What is left out stays as it is.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateDisplay {
@@ -25,6 +25,9 @@ pub struct UpdateDisplay {
     location_id: Option<LocationId>,
     /// Degrees clockwise to turn the picture.
     rotation: Option<Rotation>,
+    /// How loud its sound is, in per cent.
+    #[schemars(range(max = 100))]
+    volume: Option<u32>,
     /// All of its tags.
     #[schemars(length(max = 50))]
     tags: Option<Vec<Name>>,
@@ -46,12 +49,23 @@ impl Change for UpdateDisplay {
         self.location_id.as_ref().map(|location| locations::get(cx.tx, location)).transpose()?;
         cx.tx.run(
             "UPDATE displays SET name = coalesce($2, name), name_key = coalesce($3, name_key),
-               location_id = coalesce($4, location_id), rotation = coalesce($5, rotation)
+               location_id = coalesce($4, location_id), rotation = coalesce($5, rotation),
+               volume = coalesce($6, volume)
              WHERE organization_id = $org AND $within(location_id) AND id = $1",
-            &[&id, &self.name, &self.name.as_ref().map(Name::key), &self.location_id, &Json(self.rotation)],
+            &[
+                &id,
+                &self.name,
+                &self.name.as_ref().map(Name::key),
+                &self.location_id,
+                &Json(self.rotation),
+                &self.volume,
+            ],
         )?;
         if let Some(tags) = &self.tags {
             super::set_tags(cx, &id, tags)?;
+        }
+        if self.tags.is_some() || self.location_id.is_some() {
+            replay::outdate_open_targets(cx.tx)?;
         }
         cx.replaced("display", &id, &name);
         cx.went_live([&*id]);

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use bytes::Bytes;
+use placard_media::picture;
 use placard_program::checkin::{Capture, CommandResult};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use super::commands;
 use crate::{
     clock::Time,
     db::{Json, Scope, Tx},
-    error::{Kind, Result},
+    error::{Error, Kind, Result},
     id::DisplayId,
     services::Services,
     studio::{Format, Image},
@@ -34,17 +35,22 @@ pub(super) struct Stored {
     display_id: DisplayId,
     kind: Occasion,
     pub captured_at: Time,
-    pub revision: String,
+    /// Empty, as `content_id` is, when the screen showed a card of its own.
+    revision: String,
     pub content_id: String,
     pub version: u32,
+    pub video_hidden: bool,
 }
 
 fn file_name(display: &DisplayId, occasion: Occasion) -> String {
     format!("{FOLDER}/{display}.{}", if occasion == Occasion::Asked { "asked" } else { "routine" })
 }
 
+fn unusable() -> Error {
+    Kind::InvalidInput.because("The capture is no whole PNG or JPEG of at most 8K.", "Send one.")
+}
+
 fn image(bytes: Bytes) -> Result<Image> {
-    let unusable = || Kind::InvalidInput.because("The capture is no whole PNG or JPEG of at most 8K.", "Send one.");
     let (format, size) = Format::probe(&bytes, MAX_PIXELS).ok_or_else(unusable)?;
     Ok(Image { format, size, bytes })
 }
@@ -53,15 +59,26 @@ fn image(bytes: Bytes) -> Result<Image> {
 pub async fn store(services: &Services, scope: Scope, display: DisplayId, capture: Capture, file: Bytes) -> Result<()> {
     let (now, occasion) =
         (services.clock.now(), capture.command_id.as_ref().map_or(Occasion::Routine, |_| Occasion::Asked));
-    let file = crate::error::blocking(|| image(file)).await?.bytes;
+    // Decoded in full, so that a damaged file cannot take the place of a good one.
+    let whole =
+        |Image { bytes, .. }| picture::decode(&bytes, MAX_PIXELS).map(|_| bytes.clone()).map_err(|_| unusable());
+    let file = services.studio.work(move |_| image(file).and_then(whole)).await?;
     services.blobs.put_named(&file_name(&display, occasion), file).await?;
     let command = capture.command_id.clone();
     let record = move |tx: Tx| {
         let tx = tx.within(&scope);
         tx.run(
-            "INSERT INTO captures VALUES ($org, $1, $2, $3, $4, $5, $6) ON CONFLICT (display_id, kind)
-             DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6",
-            &[&display, &Json(occasion), &now, &capture.revision, &capture.content_id, &capture.version],
+            "INSERT INTO captures VALUES ($org, $1, $2, $3, $4, $5, $6, $7) ON CONFLICT (display_id, kind)
+             DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6, video_hidden = $7",
+            &[
+                &display,
+                &Json(occasion),
+                &now,
+                &capture.revision,
+                &capture.content_id,
+                &capture.version,
+                &capture.video_hidden,
+            ],
         )?;
         capture.command_id.map(|id| commands::end(tx, &display, &CommandResult { id, error: None }, now)).transpose()
     };
@@ -84,6 +101,11 @@ pub(super) fn latest(tx: Tx, display: &DisplayId) -> Result<Option<Stored>> {
 }
 
 impl Stored {
+    /// Whether it shows the program that its display has now.
+    pub fn is_up_to_date(&self, tx: Tx) -> Result<bool> {
+        Ok(super::reported(tx, &self.display_id)?.is_some_and(|(_, due)| due == self.revision))
+    }
+
     pub async fn image(&self, services: &Services) -> Result<Image> {
         image(services.blobs.get_named(&file_name(&self.display_id, self.kind)).await?)
     }

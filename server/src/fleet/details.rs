@@ -13,7 +13,6 @@ use crate::{
     error::Result,
     id::DisplayId,
     operation::{Call, Class, Permission, Query, Spec},
-    presence::Report,
 };
 
 /// Gets a display's status, what it can do, what it is playing, its last commands, and a diagnosis if something is
@@ -92,14 +91,12 @@ impl Query for GetDisplay {
 
 fn details(tx: Tx, id: &DisplayId, now: Time) -> Result<Details> {
     let display = displays::get(tx, id, now)?;
-    let sql = "SELECT revision, report FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1";
-    let (number, report) = tx.one::<(u64, Option<Report>)>(sql, &[id])?;
-    let playing = report.as_ref().and_then(|report| {
+    let reported = super::reported(tx, id)?;
+    let playing = reported.as_ref().and_then(|(report, due)| {
         let showing = report.showing.clone()?;
-        let up_to_date = showing.revision == super::revision(id, number, &report.capabilities);
-        Some(Playing { content_id: showing.content_id, version: showing.version, up_to_date })
+        Some(Playing { content_id: showing.content_id, version: showing.version, up_to_date: showing.revision == *due })
     });
-    let (capabilities, faults) = report.map(|report| (report.capabilities, report.faults)).unzip();
+    let (capabilities, faults) = reported.map(|(report, _)| (report.capabilities, report.faults)).unzip();
     let time_zone = crate::access::locations::time_zone(tx, display.location_id.as_ref())?;
     Ok(Details {
         local_time: now.local(&time_zone),

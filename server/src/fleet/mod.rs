@@ -7,7 +7,7 @@ mod screenshots;
 
 use placard_program::checkin::Capabilities;
 
-use crate::{operation::Entry, secret};
+use crate::{db::Tx, error::Result, id::DisplayId, operation::Entry, presence::Report, secret};
 
 pub fn operations() -> Vec<Entry> {
     vec![
@@ -24,4 +24,14 @@ pub fn revision(display_id: &str, number: u64, screen: &Capabilities) -> String 
     let Capabilities { size, max_lines, widgets, .. } = screen;
     let shape = secret::hash(&format!("{display_id} {size:?} {max_lines:?} {widgets:?} {}", env!("CARGO_PKG_VERSION")));
     format!("{number}-{}", &shape[..10])
+}
+
+/// What a display last reported, and the revision that its screen should have.
+fn reported(tx: Tx, id: &DisplayId) -> Result<Option<(Report, String)>> {
+    let sql = "SELECT report, revision FROM displays
+               WHERE organization_id = $org AND $within(location_id) AND id = $1 AND report IS NOT NULL";
+    Ok(tx.find::<(Report, u64)>(sql, &[id])?.map(|(report, number)| {
+        let due = revision(id, number, &report.capabilities);
+        (report, due)
+    }))
 }

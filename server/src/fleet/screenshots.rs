@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     clock::Time,
+    db::Tx,
     displays::{self, Display},
     error::{Kind, Result},
     id::DisplayId,
@@ -47,9 +48,13 @@ enum Status {
 #[serde(rename_all = "camelCase")]
 struct Taken {
     captured_at: Time,
-    /// What was on screen; `standby` for the standby card.
-    content_id: String,
-    version: u32,
+    /// What was on screen; `standby` for the standby card, and null for a notice of the screen's own.
+    content_id: Option<String>,
+    version: Option<u32>,
+    /// Whether that comes from the display's current program.
+    up_to_date: bool,
+    /// True where a TV hides video from the page, so that the picture has each video's poster in its place.
+    video_hidden: bool,
     width: u32,
     height: u32,
 }
@@ -60,11 +65,22 @@ async fn display(call: &Call, id: &DisplayId) -> Result<Display> {
     call.read(move |tx| displays::get(tx, &id, now)).await
 }
 
+/// A display's latest capture, and whether it is up to date.
+async fn stored(call: &Call, id: &DisplayId) -> Result<Option<(captures::Stored, bool)>> {
+    call.services.presence.save_news().await?;
+    let id = id.clone();
+    call.read(move |tx| {
+        let Some(capture) = captures::latest(tx, &id)? else { return Ok(None) };
+        capture.is_up_to_date(tx).map(|up_to_date| Some((capture, up_to_date)))
+    })
+    .await
+}
+
 /// Answers with a display's latest capture.
 async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Screenshot> {
     let Display { id, status, last_seen_at, .. } = display;
     let stale = status != displays::Status::Online;
-    let Some(capture) = call.read(move |tx| captures::latest(tx, &id)).await? else {
+    let Some((capture, up_to_date)) = stored(call, &id).await? else {
         let hint = match status {
             displays::Status::Online => "Take one with capture_screenshot.",
             displays::Status::Offline => "The display is offline. Once it is back, take one with capture_screenshot.",
@@ -76,10 +92,16 @@ async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Scr
     };
     let (image, limit) = (capture.image(&call.services).await?, call.image_limit);
     let image = call.services.studio.work(move |_| image.shrunk(limit, width)).await?;
-    let captures::Stored { captured_at, content_id, version, .. } = capture;
-    let taken = Taken { captured_at, content_id, version, width: image.size.width, height: image.size.height };
+    let captures::Stored { captured_at, content_id, version, video_hidden, .. } = capture;
+    let (content_id, version) = (!content_id.is_empty()).then_some((content_id, version)).unzip();
+    let (width, height) = (image.size.width, image.size.height);
+    let taken = Taken { captured_at, content_id, version, up_to_date, video_hidden, width, height };
     call.attach(image);
-    let hint = stale.then_some("The display is offline, and this is its last capture. get_display tells more.");
+    let hint = if stale {
+        Some("The display is offline, and this is its last capture. get_display tells more.")
+    } else {
+        (!up_to_date).then_some("This is not of the display's current program. get_display tells what it shows now.")
+    };
     Ok(Screenshot { status: Status::Ok, taken: Some(taken), stale, last_seen_at, hint })
 }
 
@@ -142,35 +164,49 @@ impl Query for CaptureScreenshot {
             let message = format!("The display sent no screenshot within {} s.", PATIENCE.as_secs());
             Kind::Timeout.because(message, "It may still be downloading. See get_display, and try again.")
         };
-        let display = tokio::time::timeout(PATIENCE, capture(call, &self.display_id)).await.map_err(late)??;
+        // A screen that is slow to load its program captures what it has after 20 s, which leaves time to ask again.
+        let ask = async {
+            match capture(call, &self.display_id).await? {
+                (_, Some(false)) => capture(call, &self.display_id).await,
+                answered => Ok(answered),
+            }
+        };
+        let (display, _) = tokio::time::timeout(PATIENCE, ask).await.map_err(late)??;
         latest(call, display, self.width).await
     }
 }
 
-/// Has a display take a capture, and waits until it has, or is offline.
-async fn capture(call: &Call, id: &DisplayId) -> Result<Display> {
+/// Has a display take a capture, and waits until it has, or is offline. Of a new capture, it tells whether that is
+/// up to date.
+async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)> {
     let (services, found) = (&call.services, display(call, id).await?);
     if found.status != displays::Status::Online {
-        return Ok(found);
+        return Ok((found, None));
     }
-    let (scope, now) = (call.caller.scope.clone(), services.clock.now());
-    let queue = move |tx: crate::db::Tx| commands::queue(tx.within(&scope), &found.id, CommandKind::Screenshot, now);
+    let (scope, asked_at) = (call.caller.scope.clone(), services.clock.now());
+    let queue = move |tx: Tx| commands::queue(tx.within(&scope), &found.id, CommandKind::Screenshot, asked_at);
     let command = services.db.write(queue).await?;
     let mut listener = services.wakes.listen(&command);
     services.wakes.wake([&**id]);
     loop {
         let (id, command, now) = (id.clone(), command.clone(), services.clock.now());
-        let look = move |tx: crate::db::Tx| {
-            Ok((displays::get(tx, &id, now)?, commands::records(tx, &id, Some(&command), now)?.pop()))
-        };
+        let look =
+            move |tx: Tx| Ok((displays::get(tx, &id, now)?, commands::records(tx, &id, Some(&command), now)?.pop()));
         let (display, record) = call.read(look).await?;
         let is_queued = record.as_ref().is_some_and(|record| record.state == State::Queued);
+        let failed = |cause: &str| {
+            Kind::Unavailable
+                .because(format!("The display could not take a screenshot: {cause}"), "get_display tells more.")
+        };
         if let Some(error) = record.and_then(|record| record.error) {
-            let message = format!("The display could not take a screenshot: {error}");
-            return Err(Kind::Unavailable.because(message, "get_display tells more."));
+            return Err(failed(&error));
         }
-        if !is_queued || display.status != displays::Status::Online {
-            return Ok(display);
+        if !is_queued {
+            let new = stored(call, &display.id).await?.filter(|(capture, _)| capture.captured_at >= asked_at);
+            return Ok((display, Some(new.ok_or_else(|| failed("it sent no picture."))?.1)));
+        }
+        if display.status != displays::Status::Online {
+            return Ok((display, None));
         }
         tokio::time::timeout(RECHECK, listener.woken()).await.ok();
     }

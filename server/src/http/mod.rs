@@ -1,10 +1,13 @@
 //! The HTTP door: REST and its description, the screens' endpoints, and the web display's pages.
 
+mod download;
 mod openapi;
 mod player;
 mod problem;
+mod proxies;
 mod rest;
 mod upload;
+mod upload_link;
 mod web;
 
 use std::sync::Arc;
@@ -13,7 +16,7 @@ use axum::{
     Extension, Router,
     body::Body,
     extract::Request,
-    http::{HeaderMap, HeaderValue, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     middleware::{self, Next},
     response::Response,
     routing::get,
@@ -32,15 +35,21 @@ use crate::{
 /// Every route of the server. `more` are those of other doors.
 pub fn router(pipeline: &Arc<Pipeline>, screens: Arc<Screens>, more: Router) -> Router {
     let description = Bytes::from(openapi::document(pipeline).to_string());
-    let unknown = async || Kind::NotFound.because("There is no such route.", "GET /v1/openapi.json lists them.");
-    Router::new()
+    let wrong_method = async |method: Method| {
+        let error = Kind::InvalidInput.because(format!("This route takes no {method}."), "See the Allow header.");
+        (StatusCode::METHOD_NOT_ALLOWED, error)
+    };
+    let routes = Router::new()
         .route("/healthz", get(async || axum::Json(serde_json::json!({ "status": "ok" }))))
         .route("/v1/openapi.json", get(async || ([(header::CONTENT_TYPE, "application/json")], description)))
         .merge(rest::routes(pipeline))
         .merge(player::routes(screens))
         .merge(web::routes(pipeline.services.clone()))
+        .merge(upload_link::routes(pipeline.services.clone()))
         .merge(more)
-        .fallback(unknown)
+        .method_not_allowed_fallback(wrong_method);
+    proxies::below_public_path(routes, &pipeline.services)
+        .layer(middleware::map_request_with_state(pipeline.services.clone(), proxies::name_client))
         .layer(middleware::from_fn(correlate))
 }
 
@@ -87,9 +96,13 @@ pub async fn read_body(headers: &HeaderMap, body: Body, limit: usize) -> Result<
     axum::body::to_bytes(body, limit).await.map_err(|_| too_large("request", limit as u64))
 }
 
+/// A body as text. PowerShell and Windows editors write a byte-order mark, or UTF-16.
+pub fn as_text(body: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(body).0
+}
+
 fn parse_json<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T> {
-    // PowerShell and Windows editors write a byte-order mark, or UTF-16.
-    serde_json::from_str(&encoding_rs::UTF_8.decode(body).0).map_err(|error| {
+    serde_json::from_str(&as_text(body)).map_err(|error| {
         Kind::InvalidInput.because(format!("The request's body cannot be read: {error}."), "Send one JSON object.")
     })
 }

@@ -68,6 +68,8 @@ fn operation(entry: &Entry) -> Value {
     }
     let content = if spec.answers_image {
         json!({ "image/png": {}, "image/jpeg": {} })
+    } else if spec.answers_file {
+        json!({ "application/octet-stream": {} })
     } else {
         json!({ "application/json": { "schema": result } })
     };

@@ -6,7 +6,7 @@ use axum::{
     Json, Router,
     body::Body,
     extract::{ConnectInfo, FromRequestParts, Path, Query, State},
-    http::{HeaderMap, StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, request::Parts},
     response::IntoResponse,
     routing::{get, post},
 };
@@ -54,11 +54,10 @@ async fn blob(
     State(screens): State<Arc<Screens>>,
     screen: Screen,
     Path(hash): Path<BlobHash>,
+    headers: HeaderMap,
 ) -> Result<impl IntoResponse> {
-    let (blob, stream) = screens.blob(&screens.display_of(&screen).await?, hash).await?;
-    let headers =
-        [(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_LENGTH, blob.bytes.to_string())];
-    Ok((headers, Body::from_stream(stream)))
+    let blob = screens.blob(&screens.display_of(&screen).await?, hash).await?;
+    super::download::blob(&screens.services.blobs, blob, &headers).await
 }
 
 async fn capture(

@@ -50,8 +50,9 @@ pub fn written(mut response: Response, correlation_id: &CorrelationId) -> Respon
     });
     let wait = details.get("retryAfterSeconds").and_then(|seconds| seconds.as_u64());
     details.into_iter().for_each(|(name, value)| problem[name] = value);
-    let mut response =
-        (status, [(header::CONTENT_TYPE, "application/problem+json")], problem.to_string()).into_response();
+    *response.body_mut() = problem.to_string().into();
+    response.headers_mut().remove(header::CONTENT_LENGTH);
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
     if let Some(seconds) = wait {
         response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
     }

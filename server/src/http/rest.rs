@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use axum::{
     Extension, Json, Router,
-    extract::{RawPathParams, Request},
-    http::{HeaderName, HeaderValue, Method, StatusCode, header},
+    extract::{RawPathParams, Request, rejection::RawPathParamsRejection},
+    http::{HeaderName, HeaderValue, Method, header},
     response::{IntoResponse, Response},
     routing::{MethodFilter, on},
 };
 use serde_json::{Map, Value};
 
-use super::{Correlation, upload};
+use super::{Correlation, download, upload};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     id::CorrelationId,
     operation::{self, Door, Entry, Outcome, Pipeline, Repeats},
     studio::Image,
@@ -24,7 +24,10 @@ pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
         let (method, path) = entry.spec.method_and_path();
         let filter = method.parse::<Method>().ok().and_then(|method| MethodFilter::try_from(method).ok());
         let pipeline = pipeline.clone();
-        let handler = async move |Extension(id): Correlation, path: RawPathParams, request: Request| {
+        let handler = async move |Extension(id): Correlation,
+                                  path: Result<_, RawPathParamsRejection>,
+                                  request: Request| {
+            let path = path.map_err(|_| Kind::InvalidInput.because("The path is not UTF-8.", "Check the id in it."))?;
             call(&pipeline, &pipeline.table[index], id, path, request).await
         };
         router.route(path, on(filter.expect("a route begins with a method"), handler))
@@ -44,11 +47,13 @@ async fn call(
     if let Some(key) = http.headers().get("idempotency-key") {
         request.repeats = Repeats::ReplayKey(String::from_utf8_lossy(key.as_bytes()).into_owned());
     }
+    let headers = entry.spec.answers_file.then(|| http.headers().clone());
     let query = http.uri().query().unwrap_or_default().to_owned();
 
     if entry.spec.takes_file {
         let (file, name) = upload::receive(&pipeline.services, http).await?;
         request.file = Some(file);
+        let name = name.filter(|_| entry.input_schema()["properties"].get("name").is_some());
         request.input.extend(name.map(|name| ("name".into(), name.into())));
     } else {
         let (parts, body) = http.into_parts();
@@ -70,10 +75,14 @@ async fn call(
     }
 
     Ok(match pipeline.run(entry, request).await? {
+        Outcome::Answered { result, .. } if let Some(headers) = &headers => {
+            download::attachment(&pipeline.services.blobs, serde_json::from_value(result)?, headers).await?
+        }
         Outcome::Answered { result, image: Some(image) } => picture(&result, image),
         // Saved as a file, a successful answer would pass for a picture.
         Outcome::Answered { result, image: None } if entry.spec.answers_image => {
-            (StatusCode::NOT_FOUND, Json(result)).into_response()
+            let hint = result["hint"].as_str().unwrap_or_default();
+            return Err(Kind::NotFound.because("There is no picture yet.", hint).with("result", &result));
         }
         Outcome::Answered { result, .. } | Outcome::Executed { result, is_replay: false } => {
             Json(result).into_response()
@@ -91,6 +100,7 @@ async fn call(
 fn typed(schema: &Value, text: &str) -> Value {
     match schema["type"].as_str() {
         Some("integer" | "number" | "boolean") => text.parse().unwrap_or_else(|_| text.into()),
+        Some("array") => text.split_terminator(',').map(|item| typed(&schema["items"], item)).collect(),
         _ => text.into(),
     }
 }

@@ -1,6 +1,6 @@
-//! Streams an uploaded file to disk.
+//! Takes the file out of a request.
 
-use std::{fmt::Display, pin::pin};
+use std::fmt::Display;
 
 use axum::{
     extract::{DefaultBodyLimit, FromRequest, Multipart, Request},
@@ -8,13 +8,10 @@ use axum::{
 };
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
-use placard_program::{BlobHash, BlobRef};
-use sha2::{Digest, Sha256};
-use tokio::io::{AsyncWriteExt, BufWriter};
 
 use crate::{
     error::{Error, Kind, Result},
-    operation::Upload,
+    incoming::Upload,
     services::Services,
 };
 
@@ -42,22 +39,14 @@ pub async fn receive(services: &Services, mut request: Request) -> Result<(Uploa
 }
 
 async fn spool(services: &Services, chunks: impl Stream<Item = Result<Bytes, impl Display>>) -> Result<Upload> {
-    let (file, path) = tempfile::NamedTempFile::new_in(&services.incoming)?.into_parts();
-    let mut file = BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(file));
-    let (mut chunks, mut hash, mut bytes) = (pin!(chunks.map_err(broken)), Sha256::new(), 0);
-    while let Some(chunk) = chunks.try_next().await? {
-        bytes += chunk.len() as u64;
-        if bytes > services.limits.max_upload_bytes {
-            return Err(super::too_large("upload", services.limits.max_upload_bytes));
+    let limit = services.limits.max_upload_bytes;
+    match Upload::receive(&services.blobs, chunks.map_err(broken), limit).await? {
+        None => Err(super::too_large("upload", limit)),
+        Some(upload) if upload.blob.bytes == 0 => {
+            Err(Kind::InvalidInput.because("The file is empty.", "With curl, write -T photo.jpg."))
         }
-        hash.update(&chunk);
-        file.write_all(&chunk).await?;
+        Some(upload) => Ok(upload),
     }
-    file.flush().await?;
-    if bytes == 0 {
-        return Err(Kind::InvalidInput.because("The file is empty.", "With curl, write --data-binary @photo.jpg."));
-    }
-    Ok(Upload { path, blob: BlobRef { hash: BlobHash(hash.finalize().into()), bytes } })
 }
 
 fn broken(cause: impl Display) -> Error {

@@ -61,7 +61,8 @@ pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
         // rmcp insists on these two, and plain curl sends neither.
         parts.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        Ok(service.handle(Request::from_parts(parts, axum::body::Body::from(body))).await.into_response())
+        let body = axum::body::Body::from(http::as_text(&body).into_owned());
+        Ok(service.handle(Request::from_parts(parts, body)).await.into_response())
     };
     Router::new().route("/mcp", any(serve))
 }

@@ -36,6 +36,6 @@ fn tool(entry: &Entry) -> Tool {
         .read_only(!entry.is_change())
         .destructive(spec.is_destructive)
         .idempotent(!entry.is_change())
-        .open_world(false);
+        .open_world(spec.reaches_outside);
     Tool::new(spec.name, description, schema).with_title(spec.title).with_annotations(annotations)
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Caller;
 use crate::{
     clock::Time,
+    content,
     db::{Json, Tx},
     error::{Kind, Result},
     id::DisplayId,
@@ -28,6 +29,7 @@ pub struct Context<'a> {
     gone_live: Vec<String>,
     reached: Vec<DisplayId>,
     touched: Vec<String>,
+    queues: Vec<String>,
 }
 
 /// What a change does.
@@ -74,6 +76,8 @@ pub(super) struct Settled {
     pub objects: Vec<String>,
     /// Those, the displays that it reached and all else that it touched. Each is woken after the commit.
     pub touched: Vec<String>,
+    /// The queues that have a new job, which are woken too.
+    pub queues: Vec<String>,
 }
 
 impl<'a> Context<'a> {
@@ -90,6 +94,7 @@ impl<'a> Context<'a> {
             gone_live: Vec::new(),
             reached: Vec::new(),
             touched: Vec::new(),
+            queues: Vec::new(),
         }
     }
 
@@ -122,6 +127,11 @@ impl<'a> Context<'a> {
         self.touched.extend(ids);
     }
 
+    /// Has a queue look for new jobs after the commit.
+    pub fn wake(&mut self, queue: String) {
+        self.queues.push(queue);
+    }
+
     /// Gives a new program to these displays, and to every display that uses one of these objects, however indirectly.
     pub fn went_live<'i>(&mut self, ids: impl IntoIterator<Item = &'i str>) {
         self.gone_live.extend(ids.into_iter().map(str::to_owned));
@@ -140,13 +150,7 @@ impl<'a> Context<'a> {
     /// Works out the displays reached, over the whole organization.
     pub(super) fn settle(mut self) -> Result<Settled> {
         let everywhere = self.tx.whole_organization();
-        let sql = "WITH RECURSIVE users (id) AS (
-                     SELECT value FROM $each($1)
-                     UNION SELECT u.user_id FROM users JOIN uses u ON u.used_id = users.id AND u.stage = 'live'
-                   )
-                   UPDATE displays SET revision = revision + 1
-                   WHERE organization_id = $org AND id IN (SELECT id FROM users) RETURNING id";
-        self.reached.extend(everywhere.all::<DisplayId>(sql, &[&Json(&self.gone_live)])?);
+        self.reached.extend(content::renew(self.tx, &self.gone_live)?);
         self.reached.retain(|id| !self.created.contains(&**id));
 
         let ids = Json(&self.reached);
@@ -169,6 +173,6 @@ impl<'a> Context<'a> {
         let objects: Vec<_> = self.created.into_iter().chain(self.replaced).collect();
         let reached = self.reached.into_iter().map(|id| id.0);
         let touched: Vec<_> = objects.iter().cloned().chain(reached).chain(self.touched).collect();
-        Ok(Settled { effect: self.effect, objects, touched })
+        Ok(Settled { effect: self.effect, objects, touched, queues: self.queues })
     }
 }

@@ -52,6 +52,15 @@ impl Input {
                 target.insert(name.clone(), value);
             }
         }
+        if let Some(Value::Object(target)) = fields.get_mut("target") {
+            target.retain(|_, value| !value.is_null());
+        }
+        // A room's name, a pairing code or a time may be all digits, and then often comes without its quotes.
+        for (name, value) in &mut fields {
+            if value.is_number() && self.schema["properties"][name]["type"] == "string" {
+                *value = value.to_string().into();
+            }
+        }
         let input = Value::Object(fields);
         let mut faults = self.structure.faults(&input);
         faults.truncate(20);

@@ -22,12 +22,14 @@ use parking_lot::Mutex;
 pub use pipeline::{Outcome, Pipeline, Repeats, Request};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 pub use table::{Entry, output_schema};
 
 use crate::{
     db::Tx,
     error::Result,
     id::CorrelationId,
+    incoming::Upload,
     services::Services,
     studio::{Image, ImageLimit},
 };
@@ -52,6 +54,11 @@ pub trait Change: DeserializeOwned + JsonSchema + Send + 'static {
 
     /// Touches only the database, and tells the context what it did.
     fn run(self, cx: &mut Context) -> Result<Self::Output>;
+
+    /// Waits a little after the commit, for a better answer than the one that `run` gave or that a retry was given.
+    fn finish(_: &Value, _: &Call) -> impl Future<Output = Result<Option<Self::Output>>> + Send {
+        async { Ok(None) }
+    }
 }
 
 /// How an operation appears at the doors.
@@ -71,6 +78,10 @@ pub struct Spec {
     /// Whether the request's body is a file, with the input in the query.
     pub takes_file: bool,
     pub answers_image: bool,
+    /// Whether its output is a [`Download`], for which REST sends the file.
+    pub answers_file: bool,
+    /// Whether it has the server call another.
+    pub reaches_outside: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +101,20 @@ impl Spec {
         permission: Option<Permission>,
     ) -> Self {
         let (is_tool, is_destructive, takes_file, answers_image) = (false, false, false, false);
-        Self { name, title, route, permission, class, is_tool, is_destructive, takes_file, answers_image }
+        let (answers_file, reaches_outside) = (false, false);
+        Self {
+            name,
+            title,
+            route,
+            permission,
+            class,
+            is_tool,
+            is_destructive,
+            takes_file,
+            answers_image,
+            answers_file,
+            reaches_outside,
+        }
     }
 
     pub const fn tool(self) -> Self {
@@ -107,6 +131,14 @@ impl Spec {
 
     pub const fn answering_image(self) -> Self {
         Self { answers_image: true, ..self }
+    }
+
+    pub const fn answering_file(self) -> Self {
+        Self { answers_file: true, ..self }
+    }
+
+    pub const fn reaching_outside(self) -> Self {
+        Self { reaches_outside: true, ..self }
     }
 
     pub fn method_and_path(&self) -> (&'static str, &'static str) {
@@ -135,17 +167,18 @@ pub struct Call {
     image: Mutex<Option<Image>>,
 }
 
-/// A file that came with a call. It is deleted when the call ends.
-pub struct Upload {
-    pub path: tempfile::TempPath,
+/// A stored file that a call answers with.
+#[derive(Serialize, serde::Deserialize, JsonSchema)]
+pub struct Download {
+    pub name: String,
+    #[schemars(skip)]
     pub blob: placard_program::BlobRef,
 }
 
 impl Call {
     /// Reads within the caller's scope.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        let caller = self.caller.clone();
-        self.services.db.read(move |tx| work(tx.within(&caller.scope))).await
+        self.services.read(&self.caller.scope, work).await
     }
 
     /// Adds a picture to the answer.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     db::{Param, Tx},
-    error::Result,
+    error::{Error, Result},
 };
 
 /// What every list takes.
@@ -16,7 +16,7 @@ pub struct Paging {
     pub query: Option<String>,
     /// The `nextCursor` of the page before.
     #[schemars(length(max = 200))]
-    pub cursor: Option<String>,
+    cursor: Option<String>,
     /// The most items to return; 50 if left out.
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
@@ -37,13 +37,20 @@ impl Paging {
         self.limit.unwrap_or(50)
     }
 
+    fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+    }
+
     /// One page of items that are already searched and in order.
-    pub fn page_of<T>(&self, mut items: Vec<T>, id: fn(&T) -> &str) -> Page<T> {
+    pub fn page_of<T>(&self, mut items: Vec<T>, id: fn(&T) -> &str) -> Result<Page<T>> {
         let total = items.len();
-        let start = items.iter().position(|item| Some(id(item)) == self.cursor.as_deref()).map_or(0, |last| last + 1);
+        let after = |cursor| items.iter().position(|item| id(item) == cursor).map(|last| last + 1);
+        let hint = "Give the `nextCursor` of the page before, with the same filters.";
+        let foreign = || Error::invalid("cursor", "The cursor does not belong to this list.", hint);
+        let start = self.cursor().map_or(Some(0), after).ok_or_else(foreign)?;
         let items: Vec<_> = items.drain(start..).take(self.limit()).collect();
         let next_cursor = items.last().filter(|_| start + items.len() < total).map(|last| id(last).to_owned());
-        Page { items, next_cursor, total }
+        Ok(Page { items, next_cursor, total })
     }
 
     /// One page of `SELECT columns FROM from`. `from` calls its table `t`, and ends with a `WHERE` clause.
@@ -57,7 +64,7 @@ impl Paging {
         let query = self.query.as_deref().unwrap_or_default().trim();
         let pattern = format!("%{}%", query.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         // Every id sorts before a tilde.
-        let (cursor, limit) = (self.cursor.as_deref().unwrap_or("~"), self.limit());
+        let (cursor, limit) = (self.cursor().unwrap_or("~"), self.limit());
         let [n1, n2, n3, n4] = [1, 2, 3, 4].map(|n| params.len() + n);
         let params = [params, &[&pattern, &query, &cursor, &limit]].concat();
 

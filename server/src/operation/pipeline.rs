@@ -1,7 +1,7 @@
 //! The one pipeline that runs every operation, once a door has authenticated its caller:
 //!
 //! ```text
-//! limit -> permit -> parse -> replay? -> prepare -> transaction { replay? -> run -> effect -> audit } -> wake
+//! limit -> permit -> parse -> replay? -> prepare -> transaction { replay? -> run -> effect -> audit } -> wake -> finish
 //! ```
 
 use std::{collections::HashMap, sync::Arc};
@@ -11,14 +11,15 @@ use serde_json::{Map, Value, json};
 use tracing::Instrument;
 
 use super::{
-    Call, Caller, Context, Door, Effect, Entry, Spec, Upload, audit,
+    Call, Caller, Context, Door, Effect, Entry, Spec, audit,
     replay::{self, Replay},
-    table::{Body, Prepared},
+    table::{Body, Prepare, Prepared},
 };
 use crate::{
     db::{Ending, Tx},
     error::Result,
     id::{CorrelationId, CredentialId, OrganizationId},
+    incoming::Upload,
     rate::Budget,
     services::Services,
     studio::{Image, ImageLimit},
@@ -102,14 +103,30 @@ impl Pipeline {
         let input = entry.input.check(input)?;
         let (services, image) = (self.services.clone(), Mutex::default());
         let call = Call { services, caller, correlation_id, door, is_preview, file, image_limit, image };
-        let prepare = match entry.body {
+        let (prepare, finish) = match entry.body {
             Body::Query(answer) => {
                 let result = answer(input, &call).await?;
                 return Ok(Outcome::Answered { result, image: call.image.into_inner() });
             }
-            Body::Change(prepare) => prepare,
+            Body::Change { prepare, finish } => (prepare, finish),
         };
+        let call = Arc::new(call);
+        let mut outcome = self.change(entry, prepare, input, call.clone(), repeats).await?;
+        if let Outcome::Executed { result, .. } = &mut outcome {
+            finish(result, &call).await?;
+        }
+        Ok(outcome)
+    }
 
+    async fn change(
+        &self,
+        entry: &Entry,
+        prepare: Prepare,
+        input: Value,
+        call: Arc<Call>,
+        repeats: Repeats,
+    ) -> Result<Outcome> {
+        let is_preview = call.is_preview;
         let replay = Replay::of(&call, &entry.spec, &input, &repeats).filter(|_| !is_preview).map(Arc::new);
         if let Some(replay) = replay.clone() {
             let now = self.services.clock.now();
@@ -124,7 +141,7 @@ impl Pipeline {
         let lane = self.lanes.lock().entry(call.caller.scope.organization.clone()).or_default().clone();
         let (turn, services, spec) = (lane.lock_owned().await, self.services.clone(), entry.spec);
         // From here on it is a task of its own: a caller who hangs up must not part a commit from its wake.
-        let finish = async move {
+        let commit = async move {
             let ending = if is_preview { Ending::RollBack } else { Ending::Commit };
             let work = move |tx: Tx| transact(tx, &call, &spec, prepared, replay.as_deref());
             let (outcome, touched) = services.db.write_and(ending, work).await?;
@@ -132,7 +149,7 @@ impl Pipeline {
             services.wakes.wake(touched.iter().map(String::as_str));
             Ok(outcome)
         };
-        tokio::spawn(finish.in_current_span()).await?
+        tokio::spawn(commit.in_current_span()).await?
     }
 }
 
@@ -159,5 +176,5 @@ fn transact(
     if let Some(replay) = replay {
         replay.keep(tx, now, &result, &settled.touched)?;
     }
-    Ok((Outcome::Executed { result, is_replay: false }, settled.touched))
+    Ok((Outcome::Executed { result, is_replay: false }, [settled.touched, settled.queues].concat()))
 }

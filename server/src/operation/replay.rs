@@ -20,12 +20,16 @@ const SAME_CALL: Duration = Duration::from_mins(10);
 /// How long the same key does.
 const SAME_KEY: Duration = Duration::from_hours(24);
 const NONCE_BYTES: usize = 24;
+/// Stands for which displays there are, with their tags and locations.
+const FLEET: &str = "fleet";
 
 /// What identifies a call among its retries.
 pub(super) struct Replay {
     id: String,
     fingerprint: String,
     has_key: bool,
+    /// Whether its target is a tag, a location or all, and so can come to mean other displays.
+    has_open_target: bool,
     cipher: XChaCha20Poly1305,
 }
 
@@ -42,7 +46,9 @@ impl Replay {
         let fingerprint = secret::hash(&format!("{:?} {} {file:?} {input}", call.caller.sealing_key, spec.name));
         let id = secret::hash(&format!("{} {} {}", call.caller.credential, key.is_some(), key.unwrap_or(&fingerprint)));
         let cipher = XChaCha20Poly1305::new(&call.caller.sealing_key.into());
-        Some(Self { id, fingerprint, has_key: key.is_some(), cipher })
+        let is_open = |target: &Value| target.get("displayId").or(target.get("displayIds")).is_none();
+        let has_open_target = input.get("target").is_some_and(is_open);
+        Some(Self { id, fingerprint, has_key: key.is_some(), has_open_target, cipher })
     }
 
     /// The result of the first call, if this is a retry.
@@ -71,9 +77,10 @@ impl Replay {
             &[&self.id, &self.fingerprint, &sealed, &expires_at],
         )?;
         if !self.has_key {
+            let touched = touched.iter().map(String::as_str).chain(self.has_open_target.then_some(FLEET));
             tx.run(
                 "INSERT INTO replay_touches SELECT DISTINCT $org, $1, value FROM $each($2)",
-                &[&self.id, &Json(touched)],
+                &[&self.id, &Json(touched.collect::<Vec<_>>())],
             )?;
         }
         Ok(())
@@ -85,6 +92,11 @@ pub fn outdate(tx: Tx, ids: &[impl Serialize]) -> Result<()> {
     let sql = "DELETE FROM replays WHERE organization_id = $org
                AND id IN (SELECT replay_id FROM replay_touches WHERE object_id IN (SELECT value FROM $each($1)))";
     tx.run(sql, &[&Json(ids)]).map(drop)
+}
+
+/// A display has been added, moved or tagged, so the same target may now mean more displays.
+pub fn outdate_open_targets(tx: Tx) -> Result<()> {
+    outdate(tx, &[FLEET])
 }
 
 pub fn sweep(tx: Tx, now: Time) -> Result<()> {

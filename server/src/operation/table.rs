@@ -19,8 +19,11 @@ pub(super) type Prepared = Box<dyn FnOnce(&mut Context) -> Result<Value> + Send>
 
 pub(super) enum Body {
     Query(for<'a> fn(Value, &'a Call) -> BoxFuture<'a, Result<Value>>),
-    Change(for<'a> fn(Value, &'a Call) -> BoxFuture<'a, Result<Prepared>>),
+    Change { prepare: Prepare, finish: Finish },
 }
+
+pub(super) type Prepare = for<'a> fn(Value, &'a Call) -> BoxFuture<'a, Result<Prepared>>;
+type Finish = for<'a> fn(&'a mut Value, &'a Call) -> BoxFuture<'a, Result<()>>;
 
 impl Entry {
     pub fn query<Q: Query>() -> Self {
@@ -33,13 +36,22 @@ impl Entry {
 
     pub fn change<C: Change>() -> Self {
         const { assert!(!matches!(C::SPEC.class, Class::Read) && C::SPEC.permission.is_some()) };
-        let body = Body::Change(|input, call| {
+        let prepare: Prepare = |input, call| {
             Box::pin(async {
                 let mut change = input::parse::<C>(input)?;
                 change.prepare(call).await?;
                 Ok(Box::new(|cx: &mut Context| Ok(serde_json::to_value(change.run(cx)?)?)) as Prepared)
             })
-        });
+        };
+        let finish: Finish = |answer, call| {
+            Box::pin(async {
+                if let Some(later) = C::finish(answer, call).await? {
+                    *answer = serde_json::to_value(later)?;
+                }
+                Ok(())
+            })
+        };
+        let body = Body::Change { prepare, finish };
         Self { spec: C::SPEC, input: Input::of::<C>(), body, output_schema: output_schema::<C::Output> }
     }
 
@@ -56,7 +68,7 @@ impl Entry {
     }
 
     pub fn is_change(&self) -> bool {
-        matches!(self.body, Body::Change(_))
+        matches!(self.body, Body::Change { .. })
     }
 }
 

@@ -1,5 +1,8 @@
 //! What displays are given to play.
 
+mod playlists;
+pub mod reel;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,17 +16,23 @@ use crate::{
 };
 
 pub fn operations() -> Vec<Entry> {
-    vec![Entry::change::<SetProgram>()]
+    vec![
+        Entry::query::<playlists::ListPlaylists>(),
+        Entry::query::<playlists::GetPlaylist>(),
+        Entry::change::<playlists::CreatePlaylist>(),
+        Entry::change::<SetProgram>(),
+    ]
 }
 
-/// Puts a published scene on displays, as what they show from now on. Online displays change at once, and the others
-/// when they come back. Next, see the real screen with capture_screenshot.
+/// Puts a published scene, a picture, video or document, or a playlist on displays, as what they show from now on.
+/// Online displays change at once, and the others when they come back.
+/// Next, see the real screen with capture_screenshot.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct SetProgram {
     /// Which displays: give exactly one of its fields.
     target: Target,
-    /// The id of a published scene.
+    /// The id of a published scene, a media item or a playlist.
     content_id: ContentId,
 }
 

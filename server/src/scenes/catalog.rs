@@ -51,7 +51,9 @@ impl Query for ListWidgets {
             required_fields: &info.required_fields,
             installed: true,
         });
-        let fonts = call.services.studio.fonts.families();
+        let now = call.services.clock.now();
+        let uploaded = call.read(move |tx| crate::media::uploaded_families(tx, now)).await?;
+        let fonts = [call.services.studio.fonts.families(), uploaded].concat();
         Ok(Widgets { items: items.collect(), layout_templates: layouts::all(), fonts })
     }
 }
@@ -145,6 +147,6 @@ impl Query for ListGraphics {
             category: graphic.categories.first().copied().unwrap_or_default(),
             keywords: &graphic.keywords,
         });
-        Ok(self.paging.page_of(items.collect(), |graphic| graphic.id))
+        self.paging.page_of(items.collect(), |graphic| graphic.id)
     }
 }

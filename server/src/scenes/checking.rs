@@ -1,8 +1,7 @@
 //! Validation against this server's media and fonts.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, sync::Arc};
 
-use placard_program::MediaRef;
 use placard_render::Fonts;
 use placard_scene::{Catalog, Document, Finding, Validation};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -12,7 +11,7 @@ use serde_json::Value;
 use crate::{
     db::Tx,
     error::{Error, Result},
-    media::Lookup,
+    media::{self, Lookup},
     operation::{CHECKED_LATER, Call, Class, Permission, Query, Spec},
     services::Services,
 };
@@ -38,38 +37,45 @@ impl JsonSchema for Written {
 pub struct Accepted {
     pub document: Document,
     pub findings: Vec<Finding>,
-    pub media: BTreeMap<String, MediaRef>,
+    pub media: Lookup,
 }
 
 struct Library<'a> {
     media: Lookup,
     fonts: &'a Fonts,
+    uploaded_families: Vec<String>,
 }
 
 impl Catalog for Library<'_> {
     fn media_fault(&self, media_id: &str) -> Option<String> {
-        self.media.fault(media_id)
+        self.media.get(media_id).err()
     }
 
     fn media_kind(&self, media_id: &str) -> Option<placard_scene::MediaKind> {
-        self.media.ready.get(media_id).map(|item| item.kind)
+        self.media.get(media_id).ok().map(|item| item.kind)
     }
 
     fn has_font(&self, font_family: &str) -> bool {
-        self.fonts.has_family(font_family)
+        let is_uploaded = |name| self.uploaded_families.iter().any(|family| family.eq_ignore_ascii_case(name));
+        self.fonts.has_family(font_family) || Fonts::names_in(font_family).any(is_uploaded)
     }
 
     fn font_families(&self) -> Vec<String> {
-        self.fonts.families()
+        [self.uploaded_families.clone(), self.fonts.families()].concat()
     }
 }
 
 /// The document, or else its findings, of which one blocks it.
 pub fn check(tx: Tx, services: &Services, written: &Value) -> Result<Result<Accepted, Validation>> {
-    let library = Library { media: Lookup::of(tx, placard_scene::media_ids(written))?, fonts: &services.studio.fonts };
+    let now = services.clock.now();
+    let library = Library {
+        media: Lookup::of(tx, placard_scene::media_ids(written), now)?,
+        fonts: &services.studio.fonts,
+        uploaded_families: media::uploaded_families(tx, now)?,
+    };
     let checked = placard_scene::validate(written, &library, services.limits.scene());
     Ok(match checked.document {
-        Some(document) => Ok(Accepted { document, findings: checked.validation.findings, media: library.media.ready }),
+        Some(document) => Ok(Accepted { document, findings: checked.validation.findings, media: library.media }),
         None => Err(checked.validation),
     })
 }

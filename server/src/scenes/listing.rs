@@ -95,7 +95,7 @@ impl Query for GetScene {
                        ORDER BY version DESC LIMIT 100";
             Ok(Details {
                 versions: tx.all(sql, &[&scene.id])?,
-                uses: content::uses_of(tx, &scene.id)?,
+                uses: content::uses_of(tx, &[&scene.id])?,
                 open_issues: findings.map(issue).collect(),
                 scene,
             })

@@ -6,18 +6,19 @@ use placard_render::{cpu, encode};
 use placard_scene::{Finding, Moment};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{
     Scene,
     checking::{self, Accepted, Written},
 };
 use crate::{
+    content::{self, Body, Published},
     db::Tx,
     error::{Error, Kind, Result},
     id::SceneId,
-    media,
+    media::Lookup,
     operation::{Call, Class, Permission, Query, Spec},
+    services::Services,
     studio::{Format, Image, Studio},
 };
 
@@ -37,7 +38,8 @@ pub struct RenderScene {
     /// The picture's width in pixels.
     #[schemars(range(min = 1))]
     width: Option<u32>,
-    /// The time since the scene appeared, such as "300ms", to see widgets as they enter. Left out, all have entered.
+    /// The time since the scene appeared, such as "300ms" or "12s". It picks the frame of a video and the page of a
+    /// document, and shows widgets as they enter. Left out, all have entered.
     at: Option<Moment>,
     /// The picture's format.
     #[serde(default)]
@@ -82,16 +84,17 @@ impl Query for RenderScene {
     async fn answer(self, call: &Call) -> Result<Rendered> {
         let Self { scene_id, document, draft, width, at, format } = self;
         let services = Arc::clone(&call.services);
-        let (Accepted { document, findings, media }, mut rendered) = call
+        let (document, findings, assets, mut rendered) = call
             .read(move |tx| {
-                let (written, rendered) = match (scene_id, document) {
-                    (Some(id), None) => saved(tx, &id, draft)?,
-                    (None, Some(written)) => (written.0, Rendered::default()),
+                let (Accepted { document, findings, media }, rendered) = match (scene_id, document) {
+                    (Some(id), None) => saved(tx, &services, &id, draft)?,
+                    (None, Some(written)) => (checking::accept(tx, &services, &written.0)?, Rendered::default()),
                     _ => {
                         return Err(Error::invalid("sceneId", "Give either sceneId or document.", "Give exactly one."));
                     }
                 };
-                Ok((checking::accept(tx, &services, &written)?, rendered))
+                let assets = media.assets(tx, &document, services.clock.now())?;
+                Ok((document, findings, assets, rendered))
             })
             .await?;
 
@@ -104,10 +107,11 @@ impl Query for RenderScene {
             );
             return Err(Kind::TooLarge.because(message, "Ask for a smaller width.").with("field", "/width"));
         }
-        let media = media::load(&call.services.blobs, &media).await?;
+        let services = Arc::clone(&call.services);
         let draw = move |studio: &Studio| {
+            let (media, fonts) = assets.open(&services);
             let image = limit.fit(size, |size| {
-                let composed = studio.composer.compose(&document, &studio.fonts, &media, size);
+                let composed = studio.composer.compose(&document, &fonts, &media, size);
                 rendered.faults = composed.faults;
                 let frame = placard_render::preview(&composed.composition, at);
                 match format {
@@ -123,7 +127,7 @@ impl Query for RenderScene {
     }
 }
 
-fn saved(tx: Tx, id: &SceneId, wants_draft: bool) -> Result<(Value, Rendered)> {
+fn saved(tx: Tx, services: &Services, id: &SceneId, wants_draft: bool) -> Result<(Accepted, Rendered)> {
     let scene = Scene::get(tx, id)?;
     let (source, version) = match scene.published_version {
         Some(published) if !wants_draft => (Source::Published, published),
@@ -133,5 +137,16 @@ fn saved(tx: Tx, id: &SceneId, wants_draft: bool) -> Result<(Value, Rendered)> {
     let hint =
         newer_draft_version.map(|_| "This is what displays show. A newer draft exists: see it with draft: true.");
     let rendered = Rendered { source, version: Some(version), newer_draft_version, hint, ..Rendered::default() };
-    Ok((scene.document(tx, version)?, rendered))
+    let blocked = match checking::check(tx, services, &scene.document(tx, version)?)? {
+        Ok(accepted) => return Ok((accepted, rendered)),
+        Err(blocked) => blocked,
+    };
+    // A published scene plays on without the media that has gone since, and so does its preview.
+    match content::published(tx, id)?.filter(|published| published.version == version) {
+        Some(Published { body: Body::Scene(document), .. }) => {
+            let media = Lookup::of(tx, document.media_ids(), services.clock.now())?;
+            Ok((Accepted { document, findings: blocked.findings, media }, rendered))
+        }
+        _ => Err(Error::blocked(&blocked)),
+    }
 }

@@ -8,7 +8,7 @@ use super::{
     drafts::{self, Saved},
 };
 use crate::{
-    content::{self, Published},
+    content::{self, Body, Published},
     db::Json,
     error::Result,
     id::SceneId,
@@ -46,6 +46,8 @@ impl Change for PublishScene {
         accepted.findings.iter().for_each(|finding| cx.warn(finding.message.clone()));
         if scene.published_version == Some(version) {
             cx.describe(format!("Version {version} of \"{name}\" is already published, so nothing changes."));
+            // After the next edit, the same call must publish that edit.
+            cx.touched([id.to_string()]);
             return Ok(Saved { scene, findings: accepted.findings });
         }
         cx.tx.run(
@@ -53,7 +55,13 @@ impl Change for PublishScene {
             &[id, &version, &cx.now, &Json(written)],
         )?;
         cx.tx.run("UPDATE scenes SET published_version = version WHERE organization_id = $org AND id = $1", &[id])?;
-        content::publish(cx.tx, id, &Published { version, anchor: cx.now, body: accepted.document })?;
+        let fonts = crate::media::font_keys(&accepted.document);
+        content::publish(
+            cx.tx,
+            id,
+            &Published { version, anchor: cx.now, body: Body::Scene(accepted.document) },
+            &fonts,
+        )?;
         cx.replaced("scene", id, name);
         cx.went_live([&**id]);
         cx.describe(format!("Publish version {version} of \"{name}\"."));

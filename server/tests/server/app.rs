@@ -39,6 +39,7 @@ impl TestApp {
     pub async fn with(options: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
         let mut settings = Settings::parse_from([&["serve", "--listen", "127.0.0.1:0"], options].concat());
+        settings.intake_program = Some(env!("CARGO_BIN_EXE_placard").into());
         settings.data = Some(folder.path().join("data"));
         Self::open(settings, Clock::default(), folder).await
     }

@@ -85,6 +85,17 @@ CREATE TABLE blobs (
   named_at BIGINT NOT NULL
 );
 
+-- Work that is still to be done. `id` is the hash of the queue and the job.
+CREATE TABLE jobs (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  queue TEXT NOT NULL,
+  job TEXT NOT NULL,
+  due_at BIGINT NOT NULL,
+  failures BIGINT NOT NULL
+);
+CREATE INDEX jobs_due ON jobs (queue, due_at, id);
+
 CREATE TABLE blob_owners (
   organization_id TEXT NOT NULL,
   owner_id TEXT NOT NULL,
@@ -93,7 +104,7 @@ CREATE TABLE blob_owners (
 );
 CREATE INDEX blob_owners_by_hash ON blob_owners (hash);
 
--- Whatever a `contentId` can name. `version` and `body` are null until it can be played.
+-- Whatever a `contentId` can name. `version` and `body` are null unless it can be played, and `fault` may say why.
 CREATE TABLE content (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -101,7 +112,8 @@ CREATE TABLE content (
   name TEXT NOT NULL,
   version BIGINT,
   anchor BIGINT,
-  body TEXT
+  body TEXT,
+  fault TEXT
 );
 
 -- What each object refers to, by its draft or live.
@@ -114,22 +126,80 @@ CREATE TABLE uses (
 );
 CREATE INDEX uses_by_used ON uses (used_id, stage, user_id);
 
+-- `file_version` names the file that is in use. `folder_key` is the folder in lower case, with a slash after each name.
 CREATE TABLE media (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
   name TEXT NOT NULL,
   name_key TEXT NOT NULL,
-  kind TEXT NOT NULL,
-  state TEXT NOT NULL,
-  failure TEXT,
-  mime_type TEXT,
-  hash TEXT,
-  bytes BIGINT NOT NULL,
-  width BIGINT,
-  height BIGINT,
+  version BIGINT NOT NULL DEFAULT 0,
+  file_version BIGINT NOT NULL DEFAULT 0,
+  folder TEXT NOT NULL DEFAULT '',
+  folder_key TEXT NOT NULL DEFAULT '',
+  alt_text TEXT,
+  fit TEXT,
+  captions_id TEXT,
+  expires_at BIGINT,
+  archive_on_expiry BOOLEAN NOT NULL DEFAULT FALSE,
+  archived BOOLEAN NOT NULL DEFAULT FALSE,
   created_at BIGINT NOT NULL
 );
-CREATE INDEX media_listed ON media (organization_id, id);
+CREATE INDEX media_listed ON media (organization_id, archived, id);
+
+CREATE TABLE media_tags (
+  organization_id TEXT NOT NULL,
+  media_id TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
+  tag TEXT NOT NULL,
+  PRIMARY KEY (media_id, tag)
+);
+CREATE INDEX media_tags_by_tag ON media_tags (organization_id, tag);
+
+-- `hash` and `bytes` are the original's. `copies` holds the files that were made from it.
+CREATE TABLE media_files (
+  organization_id TEXT NOT NULL,
+  media_id TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
+  file_version BIGINT NOT NULL,
+  state TEXT NOT NULL,
+  progress BIGINT,
+  failure TEXT,
+  hash TEXT,
+  bytes BIGINT,
+  kind TEXT,
+  mime_type TEXT,
+  width BIGINT,
+  height BIGINT,
+  duration_ms BIGINT,
+  pages BIGINT,
+  font_family TEXT,
+  font_key TEXT,
+  copies TEXT,
+  created_at BIGINT NOT NULL,
+  PRIMARY KEY (media_id, file_version)
+);
+CREATE INDEX media_files_by_hash ON media_files (organization_id, hash);
+CREATE INDEX media_files_by_font ON media_files (organization_id, font_key) WHERE font_key IS NOT NULL;
+
+-- A link ends with the credential that made it.
+CREATE TABLE upload_links (
+  code_hash TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  media_id TEXT NOT NULL UNIQUE REFERENCES media ON DELETE CASCADE,
+  file_version BIGINT NOT NULL,
+  credential_id TEXT NOT NULL REFERENCES credentials ON DELETE CASCADE,
+  expires_at BIGINT NOT NULL
+);
+
+-- A playlist's items are its body in `content`.
+CREATE TABLE playlists (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  item_count BIGINT NOT NULL,
+  updated_at BIGINT NOT NULL
+);
+CREATE INDEX playlists_listed ON playlists (organization_id, id);
 
 CREATE TABLE scenes (
   id TEXT PRIMARY KEY,
@@ -161,6 +231,7 @@ CREATE TABLE displays (
   name_key TEXT NOT NULL,
   kind TEXT NOT NULL,
   rotation BIGINT,
+  volume BIGINT NOT NULL DEFAULT 100,
   default_content_id TEXT,
   revision BIGINT NOT NULL DEFAULT 1,
   secret_hash TEXT UNIQUE,
@@ -229,5 +300,6 @@ CREATE TABLE captures (
   revision TEXT NOT NULL,
   content_id TEXT NOT NULL,
   version BIGINT NOT NULL,
+  video_hidden BOOLEAN NOT NULL,
   PRIMARY KEY (display_id, kind)
 );

@@ -86,6 +86,11 @@ impl Fonts {
         offered.map(|family| family.name.clone()).collect()
     }
 
+    /// The names in a `fontFamily` value, which is a CSS list.
+    pub fn names_in(font_family: &str) -> impl Iterator<Item = &str> {
+        font_family.split(',').map(|name| name.trim().trim_matches(['"', '\'']))
+    }
+
     /// Whether a `fontFamily` value names one of these fonts.
     pub fn has_family(&self, font_family: &str) -> bool {
         self.family(font_family).is_some()
@@ -124,8 +129,7 @@ impl Fonts {
 
     /// The first family that exists of a CSS list such as `"Helvetica Neue", sans-serif`.
     pub(super) fn family(&self, font_family: &str) -> Option<&Family> {
-        font_family.split(',').find_map(|name| {
-            let name = name.trim().trim_matches(['"', '\'']);
+        Self::names_in(font_family).find_map(|name| {
             let name =
                 GENERIC.iter().find(|(generic, _)| generic.eq_ignore_ascii_case(name)).map_or(name, |pair| pair.1);
             self.families.iter().find(|family| family.name.eq_ignore_ascii_case(name))

@@ -1,0 +1,50 @@
+//! Sends a stored file, or the range of it that is asked for.
+
+use axum::{
+    body::Body,
+    http::{HeaderMap, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use placard_program::BlobRef;
+
+use crate::{blobs::Blobs, error::Result, operation::Download};
+
+pub async fn blob(blobs: &Blobs, blob: BlobRef, request: &HeaderMap) -> Result<Response> {
+    let tag = format!("\"{}\"", blob.hash);
+    let is_same_file = request.get(header::IF_RANGE).is_none_or(|held| held == tag.as_str());
+    let asked = request.get(header::RANGE).filter(|_| is_same_file).and_then(|range| range.to_str().ok());
+    // A header that cannot be read, or that asks for several ranges, may be answered with the whole file.
+    let asked = asked.and_then(|range| http_range_header::parse_range_header(range).ok()).filter(|all| all.len() == 1);
+    let part = match asked.map(|ranges| ranges.validate(blob.bytes)) {
+        None => None,
+        Some(Ok(ranges)) => ranges.into_iter().next(),
+        Some(Err(_)) => {
+            let length = [(header::CONTENT_RANGE, format!("bytes */{}", blob.bytes))];
+            return Ok((StatusCode::RANGE_NOT_SATISFIABLE, length).into_response());
+        }
+    };
+    let range = part.as_ref().map_or(0..blob.bytes, |part| *part.start()..part.end() + 1);
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".into()),
+        (header::CONTENT_LENGTH, (range.end - range.start).to_string()),
+        (header::ACCEPT_RANGES, "bytes".into()),
+        (header::ETAG, tag),
+    ];
+    let whole = (headers, Body::from_stream(blobs.stream(blob.hash, range).await?));
+    Ok(match part {
+        None => whole.into_response(),
+        Some(part) => {
+            let range = [(header::CONTENT_RANGE, format!("bytes {}-{}/{}", part.start(), part.end(), blob.bytes))];
+            (StatusCode::PARTIAL_CONTENT, range, whole).into_response()
+        }
+    })
+}
+
+/// The same, to be saved under its name.
+pub async fn attachment(blobs: &Blobs, file: Download, request: &HeaderMap) -> Result<Response> {
+    let mut response = blob(blobs, file.blob, request).await?;
+    let name = url::form_urlencoded::byte_serialize(file.name.as_bytes()).collect::<String>().replace('+', "%20");
+    let disposition = HeaderValue::try_from(format!("attachment; filename*=UTF-8''{name}")).expect("it is ASCII");
+    response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
+    Ok(response)
+}

@@ -1,0 +1,156 @@
+//! The one client for requests that leave the server. It keeps them out of the server's own network.
+
+use std::{
+    error::Error as StdError,
+    net::{IpAddr, SocketAddr},
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use futures::{Stream, TryStreamExt};
+use ipnet::IpNet;
+use reqwest::{
+    dns::{Addrs, Name, Resolve, Resolving},
+    redirect,
+};
+use url::{Host, Url};
+
+use crate::error::{Error, Kind, Result};
+
+const CONNECT: Duration = Duration::from_secs(15);
+const SILENCE: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 10;
+
+/// The addresses that are not on the public internet, after IANA's special-purpose registries. All of IPv6 outside
+/// `2000::/3` is among them, and so are the ranges that carry an IPv4 address.
+static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
+    let ranges = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24
+                  192.0.2.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3
+                  ::/3 4000::/2 8000::/1 2001::/23 2001:db8::/32 2002::/16";
+    ranges.split_whitespace().map(|range| range.parse().expect("a range")).collect()
+});
+
+pub struct Outbound {
+    client: reqwest::Client,
+    guard: Guard,
+}
+
+/// Knows the ranges that the operator has allowed.
+#[derive(Clone)]
+struct Guard(Arc<[IpNet]>);
+
+impl Outbound {
+    pub fn new(allowed: &[IpNet]) -> anyhow::Result<Self> {
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and easy to cross-compile")]
+        let provider = rustls::crypto::ring::default_provider();
+        // This fails only if a provider is installed already.
+        drop(provider.install_default());
+        let guard = Guard(allowed.into());
+        let follower = guard.clone();
+        let follow = move |attempt: redirect::Attempt| match follower.check_url(attempt.url()) {
+            Err(refusal) => attempt.error(refusal),
+            Ok(()) => redirect::Policy::limited(MAX_REDIRECTS).redirect(attempt),
+        };
+        let client = reqwest::Client::builder()
+            .user_agent(concat!("placard/", env!("CARGO_PKG_VERSION")))
+            // A proxy would resolve names itself, out of the guard's sight.
+            .no_proxy()
+            .referer(false)
+            .dns_resolver(guard.clone())
+            .redirect(redirect::Policy::custom(follow))
+            .connect_timeout(CONNECT)
+            .read_timeout(SILENCE);
+        Ok(Self { client: client.build()?, guard })
+    }
+
+    /// Refuses what can be told from the address alone. A name is checked when it is resolved.
+    pub fn check(&self, url: &Url) -> Result<()> {
+        self.guard.check_url(url)
+    }
+
+    /// The length that a server declares for a file, and the file. All of it must come within `time`.
+    pub async fn get(
+        &self,
+        url: Url,
+        time: Duration,
+    ) -> Result<(Option<u64>, impl Stream<Item = Result<Bytes>> + use<>)> {
+        self.check(&url)?;
+        let response = self.client.get(url).timeout(time).send().await.map_err(explained)?;
+        if !response.status().is_success() {
+            let message = format!("The address answers {}.", response.status());
+            return Err(Kind::InvalidInput.because(message, "Give a link that needs no sign-in, to the file itself."));
+        }
+        Ok((response.content_length(), response.bytes_stream().map_err(explained)))
+    }
+}
+
+impl Guard {
+    fn check_url(&self, url: &Url) -> Result<()> {
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Kind::InvalidInput.because("Only http and https addresses are fetched.", "Upload the file."));
+        }
+        match url.host() {
+            Some(Host::Ipv4(address)) => self.check_address(address.into()),
+            Some(Host::Ipv6(address)) => self.check_address(address.into()),
+            Some(Host::Domain(_)) | None => Ok(()),
+        }
+    }
+
+    fn check_address(&self, address: IpAddr) -> Result<()> {
+        let is_in = |ranges: &[IpNet]| ranges.iter().any(|range| range.contains(&address.to_canonical()));
+        if is_in(&NOT_PUBLIC) && !is_in(&self.0) {
+            let hint = "The server's operator can allow its range with --allow-fetch.";
+            return Err(Kind::PermissionDenied.because("The address leads into a private network.", hint));
+        }
+        Ok(())
+    }
+}
+
+impl Resolve for Guard {
+    fn resolve(&self, name: Name) -> Resolving {
+        let guard = self.clone();
+        Box::pin(async move {
+            let check = |found: SocketAddr| guard.check_address(found.ip()).map(|()| found);
+            let (passed, refused): (Vec<_>, _) =
+                tokio::net::lookup_host((name.as_str(), 0)).await?.map(check).partition(Result::is_ok);
+            match refused.into_iter().find_map(Result::err) {
+                Some(refusal) if passed.is_empty() => Err(refusal.into()),
+                _ => Ok(Box::new(passed.into_iter().flatten()) as Addrs),
+            }
+        })
+    }
+}
+
+/// The innermost cause. It leaves out the URL, which may hold a secret.
+fn explained(error: reqwest::Error) -> Error {
+    if error.is_timeout() {
+        return Kind::Timeout.because("The address took too long to answer.", "Try again, or upload the file.");
+    }
+    let error = error.without_url();
+    let causes = std::iter::successors(Some::<&(dyn StdError + 'static)>(&error), |cause| (*cause).source());
+    let cause = causes.last().unwrap_or(&error);
+    cause.downcast_ref().cloned().unwrap_or_else(|| {
+        Kind::Unavailable.because(format!("The address cannot be fetched: {cause}."), "Check it, or upload the file.")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_public_and_allowed_addresses_pass_however_they_are_spelt() {
+        let guard = Guard(["10.1.0.0/16".parse().unwrap()].into());
+        let passes = |host: &str| guard.check_url(&format!("http://{host}/").parse().unwrap()).is_ok();
+        for host in ["127.0.0.1", "2130706433", "0x7f.1", "0.0.0.0", "10.2.0.1", "192.168.1.1", "169.254.1.1"] {
+            assert!(!passes(host), "{host}");
+        }
+        for host in ["[::1]", "[::ffff:127.0.0.1]", "[64:ff9b::a00:1]", "[2002:a00:1::]", "[fd00::1]", "[fe80::1]"] {
+            assert!(!passes(host), "{host}");
+        }
+        for host in ["10.1.2.3", "[::ffff:10.1.2.3]", "11.0.0.1", "172.32.0.1", "[2a00::1]"] {
+            assert!(passes(host), "{host}");
+        }
+    }
+}
