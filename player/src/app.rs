@@ -1,5 +1,7 @@
 //! The main thread: it sleeps until an event or a deadline, then lets playback take a step and draws the result.
 
+use std::io::Write;
+
 use anyhow::Context;
 use placard_program::checkin::Showing;
 use placard_render::{Bitmap, Composed};
@@ -16,8 +18,9 @@ use crate::{
     clock::Clock,
     options::Options,
     output::{Outcome, Output},
-    playback::Playback,
+    playback::{Playback, Projector},
     show::Show,
+    speaker::Speaker,
     studio::{Failure, Studio},
 };
 
@@ -38,6 +41,12 @@ pub enum Event {
     Redraw,
     /// Capture the screen once it is at rest.
     Capture(oneshot::Sender<anyhow::Result<Captured>>),
+    /// A video has a picture that was waited for.
+    Decoded,
+    /// This is all that is wrong with the sound.
+    SoundFaults(Vec<String>),
+    /// End the process.
+    Quit,
 }
 
 /// What was presented.
@@ -57,6 +66,8 @@ pub struct Status {
     pub renderer: &'static str,
     /// The graphics adapter.
     pub adapter: Option<String>,
+    /// What has decoded the latest video.
+    pub video_decoder: Option<&'static str>,
     /// The server's content on screen.
     pub showing: Option<Showing>,
     /// What is going wrong.
@@ -92,6 +103,8 @@ pub struct App {
     clock: Clock,
     playback: Playback,
     studio: Studio,
+    speaker: Speaker,
+    sound_faults: Vec<String>,
     status: watch::Sender<Status>,
     output: Option<Output>,
     /// The steady time before which no frame is drawn, whatever happens.
@@ -103,9 +116,21 @@ pub struct App {
 
 impl App {
     /// An app that will open its window when the event loop starts.
-    pub fn new(options: Options, show: Show, studio: Studio, status: watch::Sender<Status>) -> Self {
-        let (clock, playback, captures) = (Clock::start(), Playback::new(show), Vec::new());
-        Self { options, clock, playback, studio, status, output: None, next_frame_ms: 0.0, captures, ending: Ok(()) }
+    pub fn new(options: Options, show: Show, studio: Studio, status: watch::Sender<Status>, remote: Remote) -> Self {
+        let clock = Clock::start();
+        Self {
+            speaker: Speaker::new(clock.instant(0.0), remote.clone()),
+            playback: Playback::new(show, Projector::new(move || remote.send(Event::Decoded))),
+            options,
+            clock,
+            studio,
+            sound_faults: Vec::new(),
+            status,
+            output: None,
+            next_frame_ms: 0.0,
+            captures: Vec::new(),
+            ending: Ok(()),
+        }
     }
 
     /// Why the event loop ended.
@@ -131,7 +156,9 @@ impl App {
         }
         let rotation = self.playback.rotation().unwrap_or(self.options.rotate);
         let size = rotation.apply(output.size());
+        self.playback.projector.stretch(output.is_software());
         let step = self.playback.advance(now, size);
+        self.speaker.play(step.score);
         step.order.into_iter().for_each(|order| self.studio.order(order));
 
         let (mut wake_ms, mut is_shown) = (step.wake_ms, true);
@@ -150,8 +177,10 @@ impl App {
         for (_, reply) in self.captures.extract_if(.., |(until_ms, _)| is_at_rest || *until_ms <= now.steady_ms) {
             drop(reply.send(output.capture().map(|picture| Captured { picture, showing: showing.clone() })));
         }
-        let faults = self.playback.faults().into_iter().chain(output.fault()).collect();
-        let status = Status { size, renderer: output.renderer_name(), adapter: output.adapter(), showing, faults };
+        let faults =
+            self.playback.faults().into_iter().chain(output.fault()).chain(self.sound_faults.clone()).collect();
+        let (renderer, video_decoder) = (output.renderer_name(), self.playback.projector.decoder());
+        let status = Status { size, renderer, adapter: output.adapter(), video_decoder, showing, faults };
         self.status.send_if_modified(|known| std::mem::replace(known, status) != *known);
 
         let wakes = wake_ms.into_iter().chain(self.captures.iter().map(|(until_ms, _)| *until_ms));
@@ -166,19 +195,31 @@ impl ApplicationHandler<Event> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
+    fn user_event(&mut self, events: &ActiveEventLoop, event: Event) {
         // A transition counts as begun one frame ago, or its first frame would show no change.
         let steady_ms = self.clock.now().steady_ms - self.output.as_ref().map_or(0.0, Output::frame_ms);
         match event {
             Event::Play(show) => self.playback.play(show, steady_ms),
             Event::Composed(result) => self.playback.deliver(result, steady_ms),
-            Event::FilesArrived => self.playback.files_arrived(),
+            Event::FilesArrived => {
+                self.playback.files_arrived();
+                self.speaker.retry();
+            }
             Event::Skew(skew_ms) => self.clock.correct(skew_ms),
             Event::Redraw => {
                 self.playback.recompose();
                 self.output.iter_mut().for_each(Output::invalidate);
             }
             Event::Capture(reply) => self.captures.push((steady_ms + CAPTURE_PATIENCE_MS, reply)),
+            Event::Decoded => {}
+            Event::SoundFaults(faults) => self.sound_faults = faults,
+            Event::Quit => {
+                let (presented, dropped) =
+                    (self.output.as_ref().map_or(0, Output::frames), self.playback.projector.dropped());
+                // A closed pipe is no reason to fail.
+                drop(writeln!(std::io::stdout(), "Frames: {presented} presented, {dropped} dropped"));
+                events.exit();
+            }
         }
     }
 

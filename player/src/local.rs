@@ -7,7 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use placard_media::{files, picture};
+use placard_media::{
+    files,
+    gif::Animation,
+    pdf::{self, Pdf},
+    picture::{self, PictureError},
+    video,
+};
 use placard_program::{Item, Loop};
 
 use crate::{
@@ -16,39 +22,52 @@ use crate::{
     studio,
 };
 
-/// A loop of the file, or of the folder's scenes and pictures in the order of their names.
+/// A loop of the file, or of the folder's scenes and media in the order of their names.
 pub fn show(path: &Path, each: Duration) -> anyhow::Result<Show> {
-    let pieces = if path.is_dir() { folder(path)? } else { vec![piece(path)?] };
-    let item = |piece: &Piece| Item { content_id: piece.id.clone(), duration_ms: each.as_millis() as u32 };
-    Ok(Show::of_own(
-        Loop { anchor_ms: clock::machine_ms(), items: pieces.iter().map(item).collect(), sound: None },
-        pieces,
-    ))
+    let timed = if path.is_dir() { folder(path, each)? } else { vec![piece(path, each)?] };
+    let item = |(piece, duration_ms): &(Piece, u64)| Item {
+        content_id: piece.id.clone(),
+        duration_ms: (*duration_ms).try_into().unwrap_or(u32::MAX),
+    };
+    let order = Loop { anchor_ms: clock::machine_ms(), items: timed.iter().map(item).collect(), sound: None };
+    Ok(Show::of_own(order, timed.into_iter().map(|(piece, _)| piece)))
 }
 
-fn folder(path: &Path) -> anyhow::Result<Vec<Piece>> {
+fn folder(path: &Path, each: Duration) -> anyhow::Result<Vec<(Piece, u64)>> {
     let entries = fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
     let visible = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut paths: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    // Captions belong to the video of the same name.
+    paths.retain(|path| path.extension().is_none_or(|ending| ending != "vtt"));
     paths.sort_by_cached_key(|path| natural_order(&path.to_string_lossy()));
-    let playable = |path: &PathBuf| piece(path).inspect_err(|cause| tracing::warn!("skipped: {cause:#}")).ok();
+    let playable = |path: &PathBuf| piece(path, each).inspect_err(|cause| tracing::warn!("skipped: {cause:#}")).ok();
     let pieces: Vec<_> = paths.iter().filter_map(playable).collect();
-    ensure!(!pieces.is_empty(), "{} holds no scene or picture that can be shown", path.display());
+    ensure!(!pieces.is_empty(), "{} holds no scene, picture, video or PDF that can be shown", path.display());
     Ok(pieces)
 }
 
-fn piece(path: &Path) -> anyhow::Result<Piece> {
+/// A file's piece, and how many milliseconds it shows: its own length if it has one, else `each` for each page.
+fn piece(path: &Path, each: Duration) -> anyhow::Result<(Piece, u64)> {
     let bytes = files::map(path).with_context(|| format!("cannot read {}", path.display()))?;
     let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    let material = match picture::probe(&bytes, picture::MAX_PIXELS) {
-        Ok(_) => Material::PictureFile(path.into()),
+    let (each_ms, mut material) = (each.as_millis() as u64, Material::MediaFile(path.into(), each.as_secs_f32()));
+    let duration_ms = match picture::probe(&bytes, picture::MAX_PIXELS) {
+        Ok(_) => Ok(Animation::open(bytes).map_or(each_ms, |animation| animation.duration_ms())),
         Err(_) if is_json || bytes.trim_ascii_start().starts_with(b"{") => {
             studio::open_scene(path)?;
-            Material::SceneFile(path.into())
+            material = Material::SceneFile(path.into());
+            Ok(each_ms)
         }
-        Err(cause) => return Err(cause).with_context(|| path.display().to_string()),
+        Err(PictureError::UnknownFormat) if pdf::is_pdf(&bytes) => {
+            Pdf::open(bytes).map(|pdf| pdf.page_count() as u64 * each_ms).map_err(Into::into)
+        }
+        Err(PictureError::UnknownFormat) => {
+            video::probe(path).map(|video| video.duration_ms).context("it is no scene, picture or PDF")
+        }
+        Err(cause) => Err(cause.into()),
     };
-    Ok(Piece { id: path.display().to_string(), version: 0, material })
+    let id = path.display().to_string();
+    Ok((Piece { id: id.clone(), version: 0, material }, duration_ms.context(id)?))
 }
 
 /// A key by which `slide 2` comes before `Slide 10`.

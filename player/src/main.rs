@@ -1,7 +1,8 @@
 //! `placard-player`: drives one screen, from a server or from local files.
 //!
-//! Three threads share the work. The main one ([`app`]) decides what is due ([`playback`]) and draws it ([`output`]).
-//! The [`studio`] composes scenes. The [`link`] talks to the server and fills the [`store`].
+//! Several threads share the work. The main one ([`app`]) decides what is due ([`playback`]) and draws it ([`output`]).
+//! The [`studio`] composes scenes. The [`link`] talks to the server and fills the [`store`]. Each video has a thread
+//! that decodes it, and the [`speaker`] mixes sound.
 
 mod app;
 mod clock;
@@ -12,6 +13,8 @@ mod options;
 mod output;
 mod playback;
 mod show;
+mod signals;
+mod speaker;
 mod store;
 mod studio;
 
@@ -50,7 +53,9 @@ fn run(options: Options) -> anyhow::Result<()> {
         (Some(path), _) => (local::show(path, options.seconds)?, None),
         (None, Some(server)) => {
             let store = Arc::new(Store::open(&options.state_folder()?, options.cache_mb.saturating_mul(1 << 20))?);
-            let show = store.saved().map_or_else(|| Card::connecting(server).into(), |saved| Show::from(&*saved));
+            let show = store
+                .saved()
+                .map_or_else(|| Card::connecting(server).into(), |saved| Show::of_edition(&saved, &store.blobs));
             (show, Some((server, store)))
         }
         (None, None) => anyhow::bail!("name a server with --server URL, or a file or folder to play; --help says more"),
@@ -61,9 +66,10 @@ fn run(options: Options) -> anyhow::Result<()> {
     let (remote, (status, watched)) = (Remote::new(events.create_proxy()), watch::channel(Default::default()));
     let studio = Studio::start(server.as_ref().map(|(_, store)| store.clone()), remote.clone())?;
     if let Some((server, store)) = server {
-        link::start(server, options.name.clone(), store, remote, watched)?;
+        link::start(server, options.name.clone(), store, remote.clone(), watched)?;
     }
-    let mut app = App::new(options, show, studio, status);
+    signals::watch(remote.clone())?;
+    let mut app = App::new(options, show, studio, status, remote);
     events.run_app(&mut app)?;
     app.finish()
 }

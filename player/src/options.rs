@@ -9,11 +9,11 @@ use placard_render::RendererChoice;
 use placard_scene::Size;
 use url::Url;
 
-/// Drives one screen: from a Placard server, or from local scenes and pictures.
+/// Drives one screen: from a Placard server, or from local scenes and media.
 #[derive(Debug, Parser)]
 #[command(name = "placard-player", version)]
 pub struct Options {
-    /// A scene, a picture or a folder of them, to play in a loop with no server
+    /// A scene, picture, video or PDF, or a folder of them, to play in a loop with no server
     #[arg(value_name = "FILE|FOLDER")]
     pub path: Option<PathBuf>,
     /// The server's address, such as http://192.168.1.20:8080
@@ -37,7 +37,7 @@ pub struct Options {
     /// The most that cached files may take on disk, in MiB
     #[arg(long, value_name = "N", default_value_t = 2048)]
     pub cache_mb: u64,
-    /// How long each local file shows
+    /// How long each local scene, picture or page shows
     #[arg(long, value_name = "N", default_value = "10", value_parser = seconds)]
     pub seconds: Duration,
 }

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use placard_program::{Loop, Rotation, Source};
 
-use crate::{store::Edition, studio::Card};
+use crate::{
+    store::{Blobs, Edition},
+    studio::Card,
+};
 
 /// A loop, and the pieces that it names.
 #[derive(Debug)]
@@ -13,6 +16,10 @@ pub struct Show {
     pub revision: Option<String>,
     /// The rotation set on the server.
     pub rotation: Option<Rotation>,
+    /// How loud it plays, from 0 to 100.
+    pub volume: u8,
+    /// Where the file of the loop's own sound is, or will be.
+    pub sound: Option<PathBuf>,
     /// What plays when.
     pub order: Loop,
     /// A piece for every id in the loop.
@@ -39,8 +46,8 @@ pub enum Material {
     Unreadable,
     /// A local scene.
     SceneFile(PathBuf),
-    /// A local picture.
-    PictureFile(PathBuf),
+    /// A local picture, video or PDF, and the seconds for each page.
+    MediaFile(PathBuf, f32),
     /// One of the player's own notices.
     Card(Card),
 }
@@ -49,7 +56,21 @@ impl Show {
     /// A show that no server knows of.
     pub fn of_own(order: Loop, pieces: impl IntoIterator<Item = Piece>) -> Self {
         let pieces = pieces.into_iter().map(|piece| (piece.id.clone(), Arc::new(piece))).collect();
-        Self { revision: None, rotation: None, order, pieces }
+        Self { revision: None, rotation: None, volume: 100, sound: None, order, pieces }
+    }
+
+    /// A server's program, whose files are kept in `blobs`.
+    pub fn of_edition(Edition { revision, program }: &Edition, blobs: &Blobs) -> Self {
+        let piece = |id: &String| match program.contents.get(id) {
+            Some(sent) => {
+                Piece { id: id.clone(), version: sent.version, material: Material::Sent(sent.source.clone()) }
+            }
+            None => Piece { id: id.clone(), version: 0, material: Material::Unreadable },
+        };
+        let pieces = program.default.items.iter().map(|item| piece(&item.content_id));
+        let own = Self::of_own(program.default.clone(), pieces);
+        let sound = program.default.sound.map(|sound| blobs.path(sound.hash));
+        Self { revision: Some(revision.clone()), rotation: program.rotation, volume: program.volume, sound, ..own }
     }
 
     /// The piece of the item at `index`, counting on round the loop, which must have items.
@@ -69,20 +90,6 @@ impl Show {
                 *piece = same.clone();
             }
         }
-    }
-}
-
-impl From<&Edition> for Show {
-    fn from(Edition { revision, program }: &Edition) -> Self {
-        let piece = |id: &String| match program.contents.get(id) {
-            Some(sent) => {
-                Piece { id: id.clone(), version: sent.version, material: Material::Sent(sent.source.clone()) }
-            }
-            None => Piece { id: id.clone(), version: 0, material: Material::Unreadable },
-        };
-        let pieces = program.default.items.iter().map(|item| piece(&item.content_id));
-        let own = Self::of_own(program.default.clone(), pieces);
-        Self { revision: Some(revision.clone()), rotation: program.rotation, ..own }
     }
 }
 

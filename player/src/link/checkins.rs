@@ -93,6 +93,7 @@ impl Session<'_> {
                 adapter: screen.adapter,
                 widgets: WIDGET_TYPES.iter().map(ToString::to_string).collect(),
                 commands: vec!["screenshot".into(), "refresh".into()],
+                video_decoder: screen.video_decoder.map(Into::into),
                 ..Capabilities::default()
             },
             revision: self.revision.clone(),
@@ -116,7 +117,7 @@ impl Session<'_> {
             self.offer_pairing(pairing);
         } else if let Some(program) = answer.program {
             let sent = Arc::new(Edition { revision: answer.revision, program });
-            remote.send(Event::Play(Show::from(&*sent)));
+            remote.send(Event::Play(Show::of_edition(&sent, &store.blobs)));
             edition.send_if_modified(|known| known.replace(sent) != *known);
             self.pairing = None;
         }

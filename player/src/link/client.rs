@@ -1,17 +1,20 @@
 //! The three requests that a screen makes.
 
-use std::{path::Path, time::Duration};
+use std::{io::SeekFrom, path::Path, time::Duration};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use bytes::Bytes;
 use placard_program::{
     BlobRef, Content,
     checkin::{Answer, BLOBS_PATH, CAPTURES_PATH, CHECK_IN_PATH, Capture, CheckIn, HOLD_MS},
 };
-use reqwest::{Method, RequestBuilder, Response, header};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::io::AsyncWriteExt;
+use tokio::{
+    fs::File,
+    io::{AsyncSeekExt, AsyncWriteExt},
+};
 use url::Url;
 
 /// A connection that is silent for this long is dead. It has to outlast a held check-in.
@@ -30,7 +33,7 @@ pub struct Client {
 #[derive(Debug, thiserror::Error)]
 #[error("the server answered {status}")]
 pub struct Refusal {
-    status: reqwest::StatusCode,
+    status: StatusCode,
     /// How long the server asks to be left alone.
     pub retry_after: Duration,
 }
@@ -64,16 +67,33 @@ impl Client {
         read_answer(&body).context("the answer is not a Placard server's")
     }
 
-    /// Writes a blob to `path` as it arrives.
+    /// Writes a blob to `path` as it arrives, going on from whatever part of it is there.
     pub async fn download(&self, blob: BlobRef, path: &Path) -> anyhow::Result<()> {
-        let mut response = send(self.request(Method::GET, &format!("{BLOBS_PATH}/{}", blob.hash))?).await?;
-        let (mut file, mut length) = (tokio::fs::File::create(path).await?, 0);
+        let mut file = File::options().write(true).create(true).truncate(false).open(path).await?;
+        let had = file.metadata().await?.len();
+        if had == blob.bytes {
+            return Ok(());
+        }
+        let mut request = self.request(Method::GET, &format!("{BLOBS_PATH}/{}", blob.hash))?;
+        if (1..blob.bytes).contains(&had) {
+            request = request.header(header::RANGE, format!("bytes={had}-"));
+        }
+        let mut response = send(request).await?;
+        // A proxy may ignore the range. If it sends another, the hash will tell.
+        let mut length = if response.status() == StatusCode::PARTIAL_CONTENT { had } else { 0 };
+        file.set_len(length).await?;
+        file.seek(SeekFrom::Start(length)).await?;
         while let Some(chunk) = response.chunk().await? {
             length += chunk.len() as u64;
-            ensure!(length <= blob.bytes, "what arrived is longer than announced");
+            if length > blob.bytes {
+                file.set_len(0).await?;
+                bail!("what arrived is longer than announced");
+            }
             file.write_all(&chunk).await?;
         }
-        Ok(file.flush().await?)
+        file.flush().await?;
+        ensure!(length == blob.bytes, "what arrived is shorter than announced");
+        Ok(())
     }
 
     /// Uploads a capture.

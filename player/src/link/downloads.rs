@@ -33,7 +33,15 @@ async fn look_after(link: &Link, edition: Option<Arc<Edition>>) {
     report(link, too_large.clone());
     let mut backoff = Backoff::up_to(LONGEST_PAUSE);
     loop {
-        let mut faults = fetch_missing(link, &needed).await;
+        let (missing, untidy) = inspect(link, &needed).await;
+        let is_saved = link.store.saved() == edition;
+        if is_saved && !missing.is_empty() && !backoff.is_failing() {
+            let lost =
+                |blob: &BlobRef| format!("The file {} is damaged or gone, and is being fetched again", blob.hash);
+            report(link, too_large.iter().cloned().chain(missing.iter().map(lost)).collect());
+        }
+        let mut faults = fetch_all(link, missing).await;
+        faults.extend(untidy);
         if faults.is_empty() {
             let (store, edition) = (link.store.clone(), edition.clone());
             let saved = aside(move || store.save(edition)).await;
@@ -55,8 +63,10 @@ fn plan(Edition { program, .. }: &Edition, limit: u64) -> (Vec<BlobRef>, Vec<Str
     let (mut needed, mut faults) = (Vec::new(), Vec::new());
     let (mut seen, mut planned, mut room) = (BTreeSet::new(), BTreeSet::new(), limit);
     let ids = program.default.items.iter().map(|item| &item.content_id).chain(program.contents.keys());
-    for (id, content) in ids.filter(|id| seen.insert(*id)).filter_map(|id| program.contents.get_key_value(id)) {
-        let more: BTreeSet<_> = content.source.blobs().into_iter().filter(|blob| !planned.contains(blob)).collect();
+    let contents =
+        ids.filter(|id| seen.insert(*id)).filter_map(|id| Some((&**id, program.contents.get(id)?.source.blobs())));
+    for (id, blobs) in contents.chain([("The background sound", Vec::from_iter(program.default.sound))]) {
+        let more: BTreeSet<_> = blobs.into_iter().filter(|blob| !planned.contains(blob)).collect();
         match more.iter().try_fold(room, |room, blob| room.checked_sub(blob.bytes)) {
             Some(left) => {
                 room = left;
@@ -69,32 +79,35 @@ fn plan(Edition { program, .. }: &Edition, limit: u64) -> (Vec<BlobRef>, Vec<Str
     (needed, faults)
 }
 
-/// Downloads those of the files that are absent or damaged, and says what went wrong.
-async fn fetch_missing(link: &Link, needed: &[BlobRef]) -> Vec<String> {
+/// Makes room for the files. It gives those that are absent or damaged, and a fault if there is no making room.
+async fn inspect(link: &Link, needed: &[BlobRef]) -> (Vec<BlobRef>, Option<String>) {
     let (store, mut missing) = (link.store.clone(), needed.to_vec());
-    let (missing, room) = aside(move || {
+    aside(move || {
         let dear = store.saved().iter().flat_map(|saved| saved.blobs()).collect();
         let room = store.blobs.make_room(&missing.iter().copied().collect(), &dear);
         missing.retain(|blob| !store.blobs.holds(*blob));
-        (missing, room)
+        (missing, room.err().map(|cause| format!("The cache cannot be tidied: {cause}")))
     })
-    .await;
+    .await
+}
+
+/// Downloads files, and says what went wrong.
+async fn fetch_all(link: &Link, missing: Vec<BlobRef>) -> Vec<String> {
     let attempt = |blob: BlobRef| async move {
         let result = fetch(link, blob).await;
         result.err().map(|cause| format!("The file {} cannot be fetched: {cause:#}", blob.hash))
     };
     let attempts = stream::iter(missing).map(attempt).buffer_unordered(AT_ONCE);
     let mut faults: Vec<_> = attempts.filter_map(std::future::ready).collect().await;
-    faults.extend(room.err().map(|cause| format!("The cache cannot be tidied: {cause}")));
     faults.sort();
     faults
 }
 
 async fn fetch(link: &Link, blob: BlobRef) -> anyhow::Result<()> {
-    let (store, remote, file) = (link.store.clone(), link.remote.clone(), link.store.partial()?.into_temp_path());
-    link.client.download(blob, &file).await?;
+    let (store, remote) = (link.store.clone(), link.remote.clone());
+    link.client.download(blob, &store.blobs.part_path(blob.hash)).await?;
     // Both or neither, even if another program cancels this download in between.
-    Ok(aside(move || store.blobs.add(blob, file).map(|()| remote.send(Event::FilesArrived))).await?)
+    Ok(aside(move || store.blobs.add(blob).map(|()| remote.send(Event::FilesArrived))).await?)
 }
 
 fn report(link: &Link, faults: Vec<String>) {

@@ -28,6 +28,7 @@ pub struct Output {
     refresh_ms: f64,
     /// What the window shows, unless that has been lost.
     presented: Option<(Frame, Rotation)>,
+    frames: u64,
     failures: u32,
     fault: Option<String>,
 }
@@ -50,8 +51,17 @@ impl Output {
     pub fn new(events: &ActiveEventLoop, windowed: Option<Size>, choice: RendererChoice) -> anyhow::Result<Self> {
         let window = Arc::new(window::open(events, windowed).context("cannot open a window")?);
         let size = Size::default();
-        let mut output =
-            Self { renderer: None, window, choice, size, refresh_ms: 0.0, presented: None, failures: 0, fault: None };
+        let mut output = Self {
+            renderer: None,
+            window,
+            choice,
+            size,
+            refresh_ms: 0.0,
+            presented: None,
+            frames: 0,
+            failures: 0,
+            fault: None,
+        };
         output.measure();
         Ok(output)
     }
@@ -101,7 +111,17 @@ impl Output {
 
     /// `gpu` or `cpu`.
     pub fn renderer_name(&self) -> &'static str {
-        if matches!(self.renderer, Some(Renderer::Cpu(_))) { "cpu" } else { "gpu" }
+        if self.is_software() { "cpu" } else { "gpu" }
+    }
+
+    /// Whether the CPU compositor draws.
+    pub fn is_software(&self) -> bool {
+        matches!(self.renderer, Some(Renderer::Cpu(_)))
+    }
+
+    /// How many frames have been presented.
+    pub fn frames(&self) -> u64 {
+        self.frames
     }
 
     /// Why nothing can be drawn at present.
@@ -153,6 +173,7 @@ impl Output {
             }
         };
         if is_shown {
+            self.frames += 1;
             let Rect { x, y, w, h } = damage;
             tracing::trace!(target: "placard_player::frames", "presented {w}x{h} at {x},{y}");
         }

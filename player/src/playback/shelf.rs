@@ -67,6 +67,11 @@ impl Shelf {
         self.stock.push((piece, stock));
     }
 
+    /// Has one piece composed again.
+    pub fn forget(&mut self, piece: &Arc<Piece>) {
+        self.stock.retain(|(own, _)| !Arc::ptr_eq(own, piece));
+    }
+
     /// Has everything composed again.
     pub fn clear(&mut self) {
         self.stock.clear();

@@ -2,7 +2,7 @@
 
 use anyhow::anyhow;
 use placard_program::{Easing, Item, Keyframe, Keyframes, Loop, Pose};
-use placard_render::cpu;
+use placard_render::{Composition, cpu};
 use placard_scene::Color;
 
 use super::*;
@@ -18,6 +18,10 @@ fn show(revision: &str, shades: &[u8]) -> Show {
         revision: Some(revision.into()),
         ..Show::of_own(Loop { anchor_ms: 0, items, sound: None }, shades.iter().map(piece))
     }
+}
+
+fn playing(show: Show) -> Playback {
+    Playback::new(show, Projector::new(|| {}))
 }
 
 /// Each piece fades in over 100 ms.
@@ -52,13 +56,13 @@ fn shade(step: &Step) -> u8 {
 
 #[test]
 fn a_still_picture_never_wakes() {
-    let (step, _) = run(&mut Playback::new(show("a", &[100])), 0, &[]);
+    let (step, _) = run(&mut playing(show("a", &[100])), 0, &[]);
     assert_eq!((shade(&step), step.wake_ms, step.is_at_rest), (100, None, true));
 }
 
 #[test]
 fn the_old_picture_stays_until_the_new_one_is_composed_which_then_gets_its_whole_transition() {
-    let mut playback = Playback::new(show("a", &[100]));
+    let mut playback = playing(show("a", &[100]));
     run(&mut playback, 0, &[]);
     playback.play(show("b", &[200]), 5000.0);
     let order = playback.advance(at(5000), SIZE).order.unwrap();
@@ -73,7 +77,7 @@ fn the_old_picture_stays_until_the_new_one_is_composed_which_then_gets_its_whole
 
 #[test]
 fn a_long_loop_composes_one_item_ahead_and_changes_on_the_beat() {
-    let mut playback = Playback::new(show("a", &[100, 200, 30, 40]));
+    let mut playback = playing(show("a", &[100, 200, 30, 40]));
     let (step, ordered) = run(&mut playback, 300, &[]);
     assert_eq!((step.wake_ms, ordered), (Some(1000.0), vec!["100".into(), "200".into()]));
     let (step, ordered) = run(&mut playback, 1050, &[]);
@@ -84,13 +88,13 @@ fn a_long_loop_composes_one_item_ahead_and_changes_on_the_beat() {
 
 #[test]
 fn a_short_loop_is_composed_once() {
-    let mut playback = Playback::new(show("a", &[10, 20, 30]));
+    let mut playback = playing(show("a", &[10, 20, 30]));
     assert_eq!((0..90).map(|tenth| run(&mut playback, tenth * 100, &[]).1.len()).sum::<usize>(), 3);
 }
 
 #[test]
 fn the_same_content_in_a_new_program_carries_on() {
-    let mut playback = Playback::new(show("a", &[100]));
+    let mut playback = playing(show("a", &[100]));
     run(&mut playback, 0, &[]);
     playback.play(show("b", &[100]), 500.0);
     let (step, ordered) = run(&mut playback, 500, &[]);
@@ -100,7 +104,7 @@ fn the_same_content_in_a_new_program_carries_on() {
 
 #[test]
 fn a_broken_item_keeps_its_turn_which_the_item_before_it_fills() {
-    let mut playback = Playback::new(show("a", &[10, 20, 30, 40]));
+    let mut playback = playing(show("a", &[10, 20, 30, 40]));
     assert_eq!(shade(&run(&mut playback, 1500, &["20"]).0), 10);
     assert_eq!(shade(&run(&mut playback, 1999, &["20"]).0), 10);
     assert_eq!(shade(&run(&mut playback, 2100, &["20"]).0), 30);
@@ -111,16 +115,16 @@ fn a_broken_item_keeps_its_turn_which_the_item_before_it_fills() {
 
 #[test]
 fn with_nothing_to_show_the_standby_card_stands_in() {
-    let mut playback = Playback::new(show("a", &[10]));
+    let mut playback = playing(show("a", &[10]));
     assert_eq!(run(&mut playback, 0, &["10"]).0.wake_ms, Some(GRACE_MS));
     assert_eq!(shade(&run(&mut playback, 1000, &["10"]).0), STANDBY);
     assert_eq!(playback.showing(), None);
-    assert_eq!(shade(&run(&mut Playback::new(show("a", &[])), 0, &[]).0), STANDBY);
+    assert_eq!(shade(&run(&mut playing(show("a", &[])), 0, &[]).0), STANDBY);
 }
 
 #[test]
 fn a_file_that_arrives_while_its_scene_is_being_tried_is_not_missed() {
-    let mut playback = Playback::new(show("a", &[10]));
+    let mut playback = playing(show("a", &[10]));
     playback.advance(at(0), SIZE);
     playback.files_arrived();
     playback.deliver(Err(Failure::Lacking), 0.0);
@@ -131,7 +135,7 @@ fn a_file_that_arrives_while_its_scene_is_being_tried_is_not_missed() {
 
 #[test]
 fn a_resized_screen_keeps_its_picture_and_gets_a_sharp_one_with_no_transition() {
-    let (mut playback, larger) = (Playback::new(show("a", &[100])), Size::new(8, 8));
+    let (mut playback, larger) = (playing(show("a", &[100])), Size::new(8, 8));
     run(&mut playback, 0, &[]);
     let stretched = playback.advance(at(500), larger);
     assert_eq!((shade(&stretched), stretched.frame.unwrap().size, stretched.is_at_rest), (100, larger, false));

@@ -12,8 +12,12 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use placard_program::{BlobHash, BlobRef};
 use sha2::{Digest, Sha256};
-use tempfile::TempPath;
 use tokio::sync::Notify;
+
+/// The ending of a file that has partly arrived.
+const PART: &str = "part";
+/// A file of this length is not hashed at every start, which would keep the first picture waiting.
+const LARGE_BYTES: u64 = 16 << 20;
 
 /// A folder of files, within a limit in bytes.
 pub struct Blobs {
@@ -60,16 +64,24 @@ impl Blobs {
         bytes
     }
 
-    /// Moves a downloaded file into the cache, in place of any damaged one, if it is what it should be.
-    pub fn add(&self, blob: BlobRef, file: TempPath) -> io::Result<()> {
-        if hash(&file)? != blob.hash {
+    /// Moves a file that has arrived into place, over any damaged one, if it is what it should be. If not, it is deleted.
+    pub fn add(&self, blob: BlobRef) -> io::Result<()> {
+        let part = self.part_path(blob.hash);
+        if hash(&part)? != blob.hash {
+            fs::remove_file(part)?;
             return Err(io::Error::other("what arrived does not match its hash"));
         }
-        let written = fs::metadata(&file)?.modified()?;
-        fs::create_dir_all(&self.folder)?;
-        file.persist(self.path(blob.hash))?;
+        let written = fs::metadata(&part)?.modified()?;
+        fs::rename(part, self.path(blob.hash))?;
         self.checked.lock().insert(blob.hash, written);
         Ok(())
+    }
+
+    /// Takes the large ones of these files as checked, unless they have been written since they were known to be sound.
+    pub(super) fn trust(&self, blobs: impl Iterator<Item = BlobRef>, sound_at: SystemTime) {
+        let written = |blob: BlobRef| Some((blob.hash, fs::metadata(self.path(blob.hash)).ok()?.modified().ok()?));
+        let large = blobs.filter(|blob| blob.bytes >= LARGE_BYTES).filter_map(written);
+        self.checked.lock().extend(large.filter(|(_, written)| *written <= sound_at));
     }
 
     /// Has every file hashed again before its next use.
@@ -85,19 +97,19 @@ impl Blobs {
         let mut spare = Vec::new();
         for entry in fs::read_dir(&self.folder)? {
             let entry = entry?;
-            let name = entry.file_name().to_str().and_then(|name| name.parse::<BlobHash>().ok());
+            let name = entry.path().file_stem().and_then(|name| name.to_str()?.parse::<BlobHash>().ok());
             if let Some(hash) = name.filter(|hash| !needed_names.contains(hash)) {
                 let file = entry.metadata()?;
-                spare.push((dear_names.contains(&hash), file.modified()?, hash, file.len()));
+                spare.push((dear_names.contains(&hash), file.modified()?, hash, file.len(), entry.path()));
             }
         }
         spare.sort_unstable();
         let mut total: u64 = needed.iter().map(|blob| blob.bytes).chain(spare.iter().map(|file| file.3)).sum();
-        for (_, _, hash, bytes) in spare {
+        for (_, _, hash, bytes, path) in spare {
             if total <= self.limit {
                 break;
             }
-            fs::remove_file(self.path(hash))?;
+            fs::remove_file(path)?;
             self.checked.lock().remove(&hash);
             total -= bytes;
         }
@@ -114,7 +126,13 @@ impl Blobs {
         super::sync_folder(&self.folder)
     }
 
-    fn path(&self, hash: BlobHash) -> PathBuf {
+    /// Where a file gathers while it arrives. It is kept there over restarts, for as long as there is room.
+    pub fn part_path(&self, hash: BlobHash) -> PathBuf {
+        self.path(hash).with_extension(PART)
+    }
+
+    /// Where a file is, or will be.
+    pub fn path(&self, hash: BlobHash) -> PathBuf {
         self.folder.join(hash.to_string())
     }
 }
@@ -138,9 +156,8 @@ mod tests {
     use crate::store::Store;
 
     fn add(store: &Store, content: &[u8], named: BlobRef) -> io::Result<()> {
-        let file = store.partial().unwrap().into_temp_path();
-        fs::write(&file, content).unwrap();
-        store.blobs.add(named, file)
+        fs::write(store.blobs.part_path(named.hash), content).unwrap();
+        store.blobs.add(named)
     }
 
     fn date(store: &Store, blob: BlobRef, seconds: u64) {
@@ -161,6 +178,34 @@ mod tests {
             date(&store, blob, 1);
             assert_eq!(store.blobs.open(blob), None);
         }
+    }
+
+    #[test]
+    fn part_of_a_file_stays_while_it_is_needed_or_there_is_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, [first, second]) =
+            (Store::open(folder.path(), 40).unwrap(), [30, 35].map(|n| BlobRef::of(&vec![0; n])));
+        let part = store.blobs.part_path(first.hash);
+        fs::write(&part, [0; 20]).unwrap();
+        for (needed, stays) in [(vec![], true), (vec![first], true), (vec![second], false)] {
+            store.blobs.make_room(&needed.into_iter().collect(), &[].into()).unwrap();
+            assert_eq!(part.exists(), stays);
+        }
+    }
+
+    #[test]
+    fn a_large_file_is_trusted_only_if_it_has_not_been_written_since() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, blob) =
+            (Store::open(folder.path(), 0).unwrap(), BlobRef { bytes: LARGE_BYTES, ..BlobRef::of(b"") });
+        File::create(store.blobs.path(blob.hash)).unwrap().set_len(LARGE_BYTES).unwrap();
+        date(&store, blob, 10);
+        for (sound_at, is_held) in [(9, false), (10, true)] {
+            store.blobs.trust([blob].into_iter(), SystemTime::UNIX_EPOCH + Duration::from_secs(sound_at));
+            assert_eq!(store.blobs.holds(blob), is_held);
+        }
+        store.blobs.distrust();
+        assert!(!store.blobs.holds(blob));
     }
 
     #[test]

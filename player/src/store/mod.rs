@@ -18,7 +18,7 @@ use tempfile::NamedTempFile;
 
 const SECRET: &str = "secret";
 const PROGRAM: &str = "program.json";
-/// Holds files while they are written. It is emptied at every start.
+/// Holds the secret and the program while they are written. It is emptied at every start.
 const PARTIAL: &str = "partial";
 
 /// A program, with the server's name for it.
@@ -43,7 +43,7 @@ pub struct Store {
 impl Edition {
     /// The files that it needs. One that is shared comes more than once.
     pub fn blobs(&self) -> impl Iterator<Item = BlobRef> {
-        self.program.contents.values().flat_map(|content| content.source.blobs())
+        self.program.contents.values().flat_map(|content| content.source.blobs()).chain(self.program.default.sound)
     }
 }
 
@@ -63,10 +63,15 @@ impl Store {
         for leftover in fs::read_dir(folder.join(PARTIAL))? {
             fs::remove_file(leftover?.path())?;
         }
-        let saved = fs::read(folder.join(PROGRAM)).ok().and_then(|file| {
+        let saved: Option<Arc<Edition>> = fs::read(folder.join(PROGRAM)).ok().and_then(|file| {
             serde_json::from_slice(&file).inspect_err(|cause| tracing::warn!("{PROGRAM} is damaged: {cause}")).ok()
         });
         let blobs = Blobs::new(folder.join("blobs"), cache_bytes)?;
+        if let (Some(saved), Ok(saved_at)) =
+            (&saved, fs::metadata(folder.join(PROGRAM)).and_then(|file| file.modified()))
+        {
+            blobs.trust(saved.blobs(), saved_at);
+        }
         Ok(Self { blobs, folder: folder.into(), secret: secret(folder)?, saved: Mutex::new(saved), _lock: lock })
     }
 
@@ -98,11 +103,6 @@ impl Store {
         *self.saved.lock() = edition;
         Ok(())
     }
-
-    /// A new file that deletes itself unless it is given a name.
-    pub fn partial(&self) -> io::Result<NamedTempFile> {
-        partial(&self.folder)
-    }
 }
 
 fn secret(folder: &Path) -> io::Result<String> {
@@ -120,14 +120,10 @@ fn secret(folder: &Path) -> io::Result<String> {
     Ok(secret)
 }
 
-fn partial(folder: &Path) -> io::Result<NamedTempFile> {
-    fs::create_dir_all(folder.join(PARTIAL))?;
-    NamedTempFile::new_in(folder.join(PARTIAL))
-}
-
 /// Writes a file that only its owner can read, so that a power cut leaves either the old one or the new.
 fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let mut file = partial(folder)?;
+    fs::create_dir_all(folder.join(PARTIAL))?;
+    let mut file = NamedTempFile::new_in(folder.join(PARTIAL))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(folder.join(name))?;

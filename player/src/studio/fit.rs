@@ -26,6 +26,10 @@ pub fn fitted(composition: &Composition, size: Size) -> Cow<'_, Composition> {
 fn scale_layers(layers: &mut [Layer], scale: f32) {
     for layer in layers {
         layer.rect = layer.rect.scaled(scale);
+        if matches!(layer.content, LayerContent::Video(_)) {
+            // Between pixels, the CPU compositor would have to sample each frame.
+            layer.rect = layer.rect.snapped();
+        }
         layer.radius *= scale;
         if let Some(Motion::Keyframes(keyframes)) = &mut layer.motion {
             scale_moves(keyframes, scale, scale);

@@ -12,19 +12,20 @@ use std::{
 };
 
 use anyhow::{Context, anyhow};
+use bytes::Bytes;
 pub use card::Card;
 pub use fit::fitted;
-use placard_media::{Media, MediaSet, files};
-use placard_program::{BlobRef, Source};
-use placard_render::{Composed, Composer, Fonts, local, merge_stills};
-use placard_scene::{Document, Severity, Size};
+use placard_media::{Media, MediaSet, files, video};
+use placard_program::{BlobRef, LayerContent, MediaRef, Source};
+use placard_render::{Composed, Composer, Fonts, Layer, local, merge_stills};
+use placard_scene::{Document, MediaKind, Severity, Size};
 use serde_json::json;
 
 use crate::{
     app::{Event, Remote},
     memory,
     show::{Material, Piece},
-    store::Store,
+    store::{Blobs, Store},
 };
 
 /// Asks for one piece at one size.
@@ -87,7 +88,8 @@ pub fn open_scene(path: &Path) -> anyhow::Result<(Document, &'static Fonts, Medi
 }
 
 fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Composed, Failure> {
-    let open = |blob: &BlobRef| store.and_then(|store| store.blobs.open(*blob)).ok_or(Failure::Lacking);
+    let blobs = || store.map(|store| &store.blobs).ok_or(Failure::Lacking);
+    let open = |blob: &BlobRef| blobs()?.open(*blob).ok_or(Failure::Lacking);
     // No picture cache, and fonts that end with this call: only the merged result stays in memory.
     let paint =
         |document: &Document, fonts: &Fonts, media: &MediaSet| Composer::new(0).compose(document, fonts, media, *size);
@@ -96,22 +98,18 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
             let fonts = Fonts::new(fonts.iter().map(open).collect::<Result<_, _>>()?);
             let mut files = MediaSet::new();
             for (id, item) in media {
-                files.insert(
-                    id.clone(),
-                    Media {
-                        hash: item.blob.hash,
-                        bytes: open(&item.blob)?,
-                        fit: item.fit,
-                        kind: item.kind,
-                        path: None,
-                        captions: None,
-                    },
-                );
+                files.insert(id.clone(), read(item, blobs()?)?);
             }
             paint(document, &fonts, &files)
         }
         Material::Sent(Source::Composed(layers)) => {
-            let layers = placard_render::import(&layers.try_map(open)?).map_err(|fault| anyhow!(fault))?;
+            let files = layers.try_map(|blob| open(blob).map(|file| Bytes::copy_from_slice(&file)))?;
+            let mut layers = placard_render::import(&files).map_err(|fault| anyhow!(fault))?;
+            for video in layers.videos_mut() {
+                open(&video.file)?;
+                let path = video.path.insert(blobs()?.path(video.file.hash));
+                video::probe(path).context("its video does not play")?;
+            }
             Composed { composition: fitted(&layers, *size).into_owned(), faults: Vec::new() }
         }
         Material::Unreadable => return Err(anyhow!("this version of the player cannot read it").into()),
@@ -119,18 +117,36 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
             let (document, fonts, media) = open_scene(path)?;
             paint(&document, fonts, &media)
         }
-        Material::PictureFile(path) => {
-            let picture = files::read_media(path).map_err(|fault| anyhow!("it {fault}"))?;
-            let config = json!({ "mediaId": "picture" });
-            let widgets = vec![json!({ "widgetType": "image", "frame": size.rect(), "config": config })];
-            paint(&own_scene(*size, "black", widgets), &Fonts::new(Vec::new()), &[("picture".into(), picture)].into())
+        Material::MediaFile(path, seconds_per_page) => {
+            let media = files::read_media(path).map_err(|fault| anyhow!("it {fault}"))?;
+            let document = Document::of_media("file", media.kind, *size, None, Some(*seconds_per_page));
+            let Document { transitions, .. } = own_scene(*size, "black", Vec::new());
+            let document = Document { transitions, ..document.context("it cannot be seen")? };
+            let fonts = Fonts::new(media.captions.as_ref().map_or_else(Vec::new, |_| placard_media::fonts::bundled()));
+            paint(&document, &fonts, &[("file".into(), media)].into())
         }
         Material::Card(card) => {
             let (document, media) = card.scene(*size);
             paint(&document, &Fonts::new(placard_media::fonts::bundled()), &media)
         }
     };
+    // With all of its widgets left out, a scene would be a blank screen.
+    let is_background = |layer: &Layer| layer.content == LayerContent::Solid(composition.background);
+    if !faults.is_empty() && composition.layers.iter().all(is_background) {
+        return Err(anyhow!(faults.join(". ")).into());
+    }
     Ok(Composed { composition: merge_stills(composition), faults })
+}
+
+/// A media item whose files are in the cache, and intact.
+fn read(item: &MediaRef, blobs: &Blobs) -> Result<Media, Failure> {
+    let is_held = [item.blob].into_iter().chain(item.captions).all(|blob| blobs.open(blob).is_some());
+    let mut media = Media::of(item, |hash| blobs.path(hash)).ok().filter(|_| is_held).ok_or(Failure::Lacking)?;
+    // Pages and GIF frames are painted later, and reading the map of a file that has been cut short ends the process.
+    if item.kind == MediaKind::Document || media.bytes.starts_with(b"GIF8") {
+        media.bytes = Bytes::copy_from_slice(&media.bytes);
+    }
+    Ok(media)
 }
 
 /// A scene of the player's own making, which fades in and out.

@@ -5,6 +5,7 @@ pub(crate) mod blend;
 pub mod panel;
 mod quad;
 mod sample;
+pub(crate) mod video;
 
 use placard_scene::Rect;
 
@@ -22,18 +23,25 @@ pub fn draw(frame: &Frame) -> Bitmap {
 
 /// Draws `area` from top to bottom, and hands over each band of rows with its rectangle.
 pub fn draw_bands(frame: &Frame, area: Rect, mut take: impl FnMut(Rect, &[Pixel])) {
+    let (quads, mut buffer) = (video::aligned(&frame.quads), Vec::new());
+    for band in bands(frame, area) {
+        take(band, draw_band(&quads, band, &mut buffer));
+    }
+}
+
+/// The bands of the part of `area` that lies in the frame, from top to bottom.
+fn bands(frame: &Frame, area: Rect) -> impl Iterator<Item = Rect> {
     let area = area.rounded_out().intersection(frame.size.rect());
-    if area.is_empty() {
-        return;
-    }
-    let rows = (BAND_PIXELS / area.w).ceil().min(area.h);
-    let mut buffer = vec![[0; 4]; (area.w * rows) as usize];
-    for top in (area.y as u32..area.bottom() as u32).step_by(rows as usize) {
-        let band = Rect::new(area.x, top as f32, area.w, rows).intersection(area);
-        let pixels = &mut buffer[..band.size().area()];
-        fill(pixels, band, &frame.quads);
-        take(band, pixels);
-    }
+    let rows = (BAND_PIXELS / area.w).ceil().min(area.h).max(1.0);
+    let tops = (area.y as u32..area.bottom() as u32).step_by(rows as usize);
+    tops.map(move |top| Rect::new(area.x, top as f32, area.w, rows).intersection(area)).filter(|band| !band.is_empty())
+}
+
+/// One band of quads whose videos are aligned.
+fn draw_band<'a>(quads: &[Quad], band: Rect, buffer: &'a mut Vec<Pixel>) -> &'a [Pixel] {
+    buffer.resize(band.size().area(), [0; 4]);
+    fill(buffer, band, quads);
+    buffer
 }
 
 /// The whole pixels in which two frames can differ. It is empty when they are the same.

@@ -1,16 +1,21 @@
-//! Drawing into a window's own buffer, whose pixels are `0x00RRGGBB` and may lie turned.
+//! Drawing into a window's own buffer, whose pixels are `0x..RRGGBB` and may lie turned.
 
 use multiversion::multiversion;
 use placard_program::Rotation;
 use placard_scene::{Rect, Size};
 
-use super::draw_bands;
+use super::{bands, draw_band, video};
 use crate::{Bitmap, Frame, Pixel, bitmap::blank};
 
 /// Draws `area` of an opaque frame onto a panel that has just the frame's size once it is turned.
 pub fn draw(frame: &Frame, area: Rect, rotation: Rotation, panel: &mut [u32]) {
     let stride = rotation.apply(frame.size).width as usize;
-    draw_bands(frame, area, |band, pixels| {
+    let (quads, mut buffer) = (video::aligned(&frame.quads), Vec::new());
+    for band in bands(frame, area) {
+        if rotation == Rotation::None && video::draw_alone(&quads, band, panel, frame.size.width) {
+            continue;
+        }
+        let pixels = draw_band(&quads, band, &mut buffer);
         let (width, place) = (band.w as usize, turned(band, frame.size, rotation));
         let lines = panel[place.y as usize * stride..].chunks_mut(stride).take(place.h as usize);
         let lines = lines.map(|line| &mut line[place.x as usize..][..place.w as usize]);
@@ -25,7 +30,7 @@ pub fn draw(frame: &Frame, area: Rect, rotation: Rotation, panel: &mut [u32]) {
                 lines.zip((0..width).rev()).for_each(|(line, x)| pack(line, rows.clone().map(|row| &row[x])));
             }
         }
-    });
+    }
 }
 
 /// The upright picture of this size that a panel holds.

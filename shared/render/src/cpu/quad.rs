@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use placard_scene::Rect;
 
-use super::{blend, sample};
+use super::{blend, sample, video};
 use crate::{Fill, Pixel, Quad};
 
 /// Draws the `part` of a quad that lies in `band`. For a group, `group` holds its pixels within `part`.
@@ -28,6 +28,9 @@ pub(super) fn draw(pixels: &mut [Pixel], band: Rect, quad: &Quad, part: Rect, gr
             Fill::Bitmap(bitmap) => {
                 let row = sample::row(bitmap, quad.rect, start, shape.step(), target.len(), &mut sampled);
                 Source::Pixels(row, bitmap.is_opaque())
+            }
+            Fill::Video(planes) => {
+                Source::Pixels(video::row(planes, quad.rect, start, target.len(), &mut sampled), true)
             }
         };
         let inside = shape.inside(start, target.len());

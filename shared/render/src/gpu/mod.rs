@@ -1,10 +1,12 @@
 //! The wgpu renderer. It stays within GLES 3.0, and blends plain sRGB values as the CPU compositor does.
 
 mod adapter;
+mod binder;
 mod pipeline;
 mod plan;
 mod screen;
 mod textures;
+mod video;
 
 use std::sync::{Arc, OnceLock};
 
@@ -64,7 +66,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, cause| drop(on_loss.set(format!("the device is lost: {cause}"))));
         let textures = Textures::new(&device, &queue);
-        let pipeline = Pipeline::new(&device, textures.layout(), textures::FORMAT);
+        let pipeline = Pipeline::new(&device, &textures, textures::FORMAT);
         let gpu = Self { adapter, device, queue, pipeline, textures, failure };
         gpu.check().map(|()| gpu)
     }

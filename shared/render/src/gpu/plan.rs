@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use placard_media::video::Planes;
 use placard_program::Rotation;
 use placard_scene::{Color, Rect};
 
 use super::{
+    binder::Kind,
     pipeline::Instance,
     textures::{Texture, Textures},
+    video,
 };
-use crate::{Bitmap, Fill, Frame, Quad};
+use crate::{Bitmap, Fill, Frame, Quad, cpu};
 
 /// Farther out than any pixel.
 const FAR: f32 = 1e9;
@@ -27,7 +30,7 @@ pub struct Pass {
     /// False where a target is taken up again after a group.
     pub clears: bool,
     /// The texture of each instance. The instances follow those of the pass before.
-    pub sources: Vec<wgpu::BindGroup>,
+    pub sources: Vec<(Kind, wgpu::BindGroup)>,
 }
 
 impl Plan {
@@ -46,7 +49,7 @@ impl Plan {
         let rotation = f32::from(u16::from(rotation));
         let quad = Quad { rect, radius: 0.0, visible: rect, rotation, opacity: 1.0, fill: Fill::Solid(Color::WHITE) };
         let instance = Instance { held: corner_and_size(upright), ..stretched(&quad, area, area, upright) };
-        let pass = Pass { target: panel, clears: true, sources: vec![picture.binding.clone()] };
+        let pass = Pass { target: panel, clears: true, sources: vec![(Kind::Bitmap, picture.binding.clone())] };
         Self { instances: vec![instance], passes: vec![pass] }
     }
 }
@@ -72,13 +75,14 @@ impl Planner<'_> {
             match &quad.fill {
                 Fill::Solid(color) => self.bitmap(quad, bounds, &self.textures.white(), *color),
                 Fill::Bitmap(bitmap) => self.bitmap(quad, bounds, bitmap, Color::WHITE),
+                Fill::Video(planes) => self.video(quad, bounds, planes),
                 Fill::Group(inner) => {
                     let surface = self.textures.group_surface(depth, self.area.size());
                     self.depths = self.depths.max(depth + 1);
                     self.surface(inner, &surface.view, depth + 1);
                     self.plan.passes.push(Pass { target: target.clone(), clears: false, sources: Vec::new() });
                     let held = corner_and_size(surface.size.rect());
-                    self.push(Instance { held, ..masked(quad, bounds, self.area) }, &surface);
+                    self.push(Instance { held, ..masked(quad, bounds, self.area) }, Kind::Bitmap, surface.binding);
                 }
             }
         }
@@ -100,13 +104,30 @@ impl Planner<'_> {
                 _ => FAR,
             });
             let held = corner_and_size(tile.held);
-            self.push(Instance { tint, held, own, ..stretched(quad, bounds, self.area, whole) }, &tile.texture);
+            self.push(
+                Instance { tint, held, own, ..stretched(quad, bounds, self.area, whole) },
+                Kind::Bitmap,
+                tile.texture.binding.clone(),
+            );
         }
     }
 
-    fn push(&mut self, instance: Instance, source: &Texture) {
+    fn video(&mut self, quad: &Quad, bounds: Rect, planes: &Planes) {
+        let Some(binding) = self.textures.video(planes) else {
+            return self.bitmap(quad, bounds, &Arc::new(cpu::video::stored(planes)), Color::WHITE);
+        };
+        let (whole, (levels, weights)) = (planes.size().rect(), video::conversion(planes.colors()));
+        let held = corner_and_size(whole);
+        self.push(
+            Instance { held, levels, weights, ..stretched(quad, bounds, self.area, whole) },
+            Kind::Video,
+            binding,
+        );
+    }
+
+    fn push(&mut self, instance: Instance, kind: Kind, source: wgpu::BindGroup) {
         self.plan.instances.push(instance);
-        self.plan.passes.last_mut().expect("a surface begins with a pass").sources.push(source.binding.clone());
+        self.plan.passes.last_mut().expect("a surface begins with a pass").sources.push((kind, source));
     }
 }
 
@@ -125,6 +146,8 @@ fn masked(quad: &Quad, bounds: Rect, area: Rect) -> Instance {
         stretch: [0.0; 4],
         held: [0.0; 4],
         own: [-FAR, -FAR, FAR, FAR],
+        levels: [0.0; 4],
+        weights: [0.0; 4],
     }
 }
 

@@ -35,7 +35,7 @@ impl Screen {
                 .find(|plain| offered.contains(plain))
                 .ok_or_else(|| GpuError::failed(format!("the window takes no plain format, only {offered:?}")))?;
             let gpu = Gpu::on(adapter)?;
-            let to_window = Pipeline::new(&gpu.device, gpu.textures.layout(), format);
+            let to_window = Pipeline::new(&gpu.device, &gpu.textures, format);
             Ok(Self { surface, gpu, format, to_window, panel: None, picture: None })
         })
     }

@@ -6,9 +6,14 @@ use std::{
     sync::{Arc, Weak},
 };
 
+use placard_media::video::Planes;
 use placard_scene::{Rect, Size};
 use wgpu::TextureUsages;
 
+use super::{
+    binder::{Binder, Kind},
+    video::Videos,
+};
 use crate::{Bitmap, Pixel};
 
 /// Not the sRGB format, with which a GPU would blend in linear light and so differ from browsers.
@@ -34,47 +39,31 @@ pub struct Tile {
 
 /// Makes and keeps textures.
 pub struct Textures {
-    device: wgpu::Device,
+    binder: Binder,
     queue: wgpu::Queue,
-    layout: wgpu::BindGroupLayout,
-    sampler: wgpu::Sampler,
     limit: u32,
     white: Arc<Bitmap>,
     bitmaps: HashMap<u64, (Weak<Bitmap>, Arc<[Tile]>)>,
+    videos: Videos,
     /// One for each depth of nesting.
     group_surfaces: Vec<Texture>,
 }
 
 impl Textures {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::FRAGMENT,
-            ty,
-            count: None,
-        };
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let entries = [entry(0, texture), entry(1, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering))];
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
         Self {
-            device: device.clone(),
+            binder: Binder::new(device),
             queue: queue.clone(),
-            layout: device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries }),
-            sampler: device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() }),
             limit: device.limits().max_texture_dimension_2d,
             white: Arc::new(Bitmap::new(Size::new(1, 1), vec![[255; 4]])),
             bitmaps: HashMap::new(),
+            videos: Videos::default(),
             group_surfaces: Vec::new(),
         }
     }
 
-    pub fn layout(&self) -> &wgpu::BindGroupLayout {
-        &self.layout
+    pub fn layout(&self, kind: Kind) -> &wgpu::BindGroupLayout {
+        self.binder.layout(kind)
     }
 
     /// The longest side of a texture.
@@ -111,6 +100,12 @@ impl Textures {
         tiles
     }
 
+    /// The planes of a frame of video, unless it is larger than a texture.
+    pub fn video(&mut self, planes: &Planes) -> Option<wgpu::BindGroup> {
+        let Size { width, height } = planes.size();
+        (width.max(height) <= self.limit).then(|| self.videos.bind(planes, &self.binder, &self.queue))
+    }
+
     /// A new texture to draw into.
     pub fn target(&self, size: Size) -> Texture {
         self.create(size, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
@@ -125,9 +120,10 @@ impl Textures {
         self.group_surfaces[depth].clone()
     }
 
-    /// Lets go of the tiles of bitmaps that are gone, and of all but `depths` group surfaces.
+    /// Lets go of the tiles of bitmaps that are gone, of videos that were not drawn, and of all but `depths` group surfaces.
     pub fn sweep(&mut self, depths: usize) {
         self.bitmaps.retain(|_, (bitmap, _)| bitmap.strong_count() > 0);
+        self.videos.sweep();
         self.group_surfaces.truncate(depths);
     }
 
@@ -144,27 +140,8 @@ impl Textures {
     }
 
     fn create(&self, size: Size, usage: TextureUsages) -> Texture {
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: FORMAT,
-            usage: usage | TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
-        let view = texture.create_view(&Default::default());
-        let binding = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&self.sampler) },
-            ],
-        });
-        Texture { size, view, binding }
+        let view = self.binder.view(size, FORMAT, usage);
+        Texture { size, binding: self.binder.bind(Kind::Bitmap, std::slice::from_ref(&view)), view }
     }
 }
 

@@ -1,0 +1,59 @@
+//! A composition's time on screen, and the two clocks that it has there.
+
+use std::sync::Arc;
+
+use placard_render::{Composition, Video};
+
+use crate::show::Piece;
+
+/// A turn that ends this near the end of a video's lap is taken to end with it.
+const LAP_TOLERANCE_MS: f64 = 150.0;
+
+/// A turn that is on, or is about to be. Its times are steady.
+#[derive(Clone)]
+pub struct Turn {
+    pub piece: Arc<Piece>,
+    pub composition: Arc<Composition>,
+    /// When it appeared. Its transition and its widgets' entrances count from then.
+    pub since_ms: f64,
+    /// When it was due, if what plays in it keeps to the loop however late it appeared.
+    pub due_ms: Option<f64>,
+    /// When it is to end, or ended.
+    pub ends_ms: Option<f64>,
+}
+
+impl Turn {
+    /// A turn in a slot of the loop. A slot with no end is that of the loop's only item.
+    pub fn new(piece: Arc<Piece>, composition: Arc<Composition>, (starts_ms, ends_ms): (f64, Option<f64>)) -> Self {
+        let videos = composition.videos();
+        let keeps_to_loop = match ends_ms {
+            Some(_) => !videos.is_empty() || !composition.flipbooks().is_empty(),
+            // The anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
+            None => !videos.is_empty() && videos.iter().all(|video| video.r#loop),
+        };
+        Self { piece, composition, since_ms: starts_ms, due_ms: keeps_to_loop.then_some(starts_ms), ends_ms }
+    }
+
+    /// When its videos and flipbooks were at their start.
+    pub fn origin_ms(&self) -> f64 {
+        self.due_ms.unwrap_or(self.since_ms)
+    }
+
+    /// When it has arrived, and so has every widget.
+    pub fn settles_ms(&self) -> f64 {
+        self.since_ms + self.composition.settled_ms()
+    }
+
+    /// The time to draw it at. A late turn makes its entrance, and then catches up with the loop.
+    pub fn elapsed_ms(&self, steady_ms: f64) -> f64 {
+        steady_ms - if steady_ms < self.settles_ms() { self.since_ms } else { self.origin_ms() }
+    }
+
+    /// The time in a video at which it holds still, so that it does not begin again as its turn ends.
+    pub fn hold_ms(&self, video: &Video) -> f64 {
+        let lap_ms = video.duration_ms.max(1) as f64;
+        let length_ms = self.ends_ms.map_or(0.0, |ends_ms| ends_ms - self.origin_ms());
+        let laps_ms = (length_ms / lap_ms).round() * lap_ms;
+        if laps_ms > 0.0 && (laps_ms - length_ms).abs() <= LAP_TOLERANCE_MS { laps_ms - 0.5 } else { f64::INFINITY }
+    }
+}
