@@ -1,6 +1,6 @@
 //! The vectors that also test the web display's script. Their fractions are exact in binary, so results are too.
 
-use placard_program::{Changeover, Keyframes, Loop, Motion, Pose};
+use placard_program::{Changeover, Flipbook, Keyframes, Loop, Motion, Pose};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -35,6 +35,16 @@ fn poses_and_when_they_next_change() {
         let elapsed_ms = parse(&case["elapsedMs"]);
         assert_eq!(motion.pose(elapsed_ms), parse::<Pose>(&case["pose"]), "{case}");
         assert_eq!(motion.next_change(elapsed_ms), case["nextChange"].as_f64(), "{case}");
+    }
+}
+
+#[test]
+fn steps_in_flipbooks() {
+    for case in cases("flipbooks") {
+        let flipbook: Flipbook<String> = parse(&case["flipbook"]);
+        let (step, next_change) = flipbook.step_at(parse(&case["elapsedMs"])).unzip();
+        assert_eq!(json!(step.and_then(|step| flipbook.steps[step].frame)), case["frame"], "{}", case["case"]);
+        assert_eq!(next_change.flatten(), case["nextChange"].as_f64(), "{}", case["case"]);
     }
 }
 

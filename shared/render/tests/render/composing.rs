@@ -1,7 +1,7 @@
 //! Placing widgets, and what composing does with faults and with extremes.
 
-use placard_media::MediaSet;
-use placard_render::{Composer, Frame, cpu};
+use placard_media::{Media, MediaSet};
+use placard_render::{Bitmap, Composer, Frame, cpu, encode};
 use placard_scene::{Rect, Size, widgets::Fit};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -81,6 +81,22 @@ fn memory_follows_the_screen_and_not_the_widgets() {
     let held: usize =
         compose(&scene("white", &vec![huge; 200])).bitmaps().iter().map(|bitmap| bitmap.size().area()).sum();
     assert!(held <= 4 * 300 * 200, "{held}");
+}
+
+#[test]
+fn a_photo_of_24_megapixels_stays_sharp_and_fits_any_texture() {
+    // Stripes that come to four pixels on the screen, above a checkerboard far too fine for it.
+    let shade = |x: usize, y: usize| if y < 2000 { x / 15 % 2 } else { (x + y) % 2 } as u8 * 255;
+    let pixels = (0..6000 * 4000).map(|i| shade(i % 6000, i / 6000)).map(|shade| [shade, shade, shade, 255]).collect();
+    let media = [("big".into(), Media::picture(encode::png(&Bitmap::new(Size::new(6000, 4000), pixels))))].into();
+    let photo = document(&scene("black", &[widget("image", [0, 0, 300, 200], json!({ "mediaId": "big" }))]));
+    let composition = Composer::new(0).compose(&photo, &FONTS, &media, Size::new(1600, 1067)).composition;
+    assert!(composition.bitmaps().iter().all(|bitmap| bitmap.size().width <= 1600));
+    let drawn = cpu::draw(&Frame::settled(&composition));
+    for (x, (stripe, fine)) in drawn.row(200).iter().zip(drawn.row(900)).enumerate() {
+        assert!(matches!(x % 4, 0 | 3) || stripe[0].abs_diff((x / 4 % 2) as u8 * 255) <= 4, "{x}: {stripe:?}");
+        assert!(fine[0].abs_diff(128) <= 4, "{x}: {fine:?}");
+    }
 }
 
 fn any_widget() -> impl Strategy<Value = Value> {

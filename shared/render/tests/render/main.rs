@@ -1,8 +1,13 @@
 //! The renderer, from documents to pixels and files.
 
+mod animations;
+mod captions;
+mod clips;
 mod composing;
+mod documents;
 mod encoding;
 mod gpu;
+mod inputs;
 mod panel;
 mod pictures;
 mod scenes;

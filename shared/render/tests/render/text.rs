@@ -83,6 +83,46 @@ fn a_scene_needs_few_fonts_and_looks_the_same_with_only_those() {
     }
 }
 
+/// The pixels of a text's ink, wherever its line puts it.
+fn letters(fonts: &Fonts, content: &str, style: Value) -> Vec<Vec<[u8; 4]>> {
+    let drawn = cpu::draw(&Frame::settled(&compose_with(&line(content, style), fonts, Size::new(900, 600))));
+    let Rect { x, y, w, h } = ink(&drawn);
+    (y as usize..(y + h) as usize).map(|y| drawn.row(y)[x as usize..][..w as usize].to_vec()).collect()
+}
+
+#[test]
+fn han_characters_take_the_forms_of_their_region() {
+    let installed = Fonts::installed();
+    for (content, language, right, wrong) in [
+        ("欢迎", None, "SC", "JP"),
+        ("直接入骨", None, "SC", "JP"),
+        ("歡迎光臨", None, "TC", "SC"),
+        ("歓迎します", None, "JP", "SC"),
+        ("営業中 直売", None, "JP", "SC"),
+        ("直接入骨", Some("ja-JP"), "JP", "SC"),
+        ("直接入骨", Some("zh-TW"), "TC", "SC"),
+    ] {
+        let content = content.replace(' ', "");
+        let named = |region| letters(&installed, &content, json!({ "fontFamily": format!("Noto Sans CJK {region}") }));
+        let chosen = letters(&installed, &content, json!({ "language": language }));
+        assert!(chosen == named(right) && chosen != named(wrong), "{content} {language:?}");
+    }
+}
+
+#[test]
+fn an_uploaded_font_is_offered_first_and_drawn_by_name() {
+    let (oswald, others): (Vec<_>, Vec<_>) = placard_media::fonts::bundled()
+        .into_iter()
+        .partition(|file| Fonts::new(vec![file.clone()]).has_family("Oswald"));
+    let own = Fonts::new(others);
+    let fonts = own.with_uploaded(oswald.clone());
+    assert_eq!(fonts.families(), [vec!["Oswald".to_owned()], own.families()].concat());
+    for style in [json!({ "fontFamily": "Oswald" }), json!({})] {
+        assert!(letters(&fonts, "Sale שלום", style.clone()) == letters(&FONTS, "Sale שלום", style));
+    }
+    assert_eq!(fonts.needed_by(&document(&line("Sale", json!({ "fontFamily": "Oswald" }))), &MEDIA), oswald);
+}
+
 proptest! {
     #![proptest_config(crate::seeded(64))]
 

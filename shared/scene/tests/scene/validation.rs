@@ -1,9 +1,13 @@
 //! Findings: their types, places and hints.
 
 use placard_scene::{
-    Catalog, Finding, FindingType::*, Limits, MediaKind, Moment, Size, assign_widget_ids, layouts, validate, widgets,
+    Catalog, Finding, FindingType::*, Limits, MediaKind, Moment, Pages, Size, assign_widget_ids, layouts, validate,
+    widgets,
 };
 use serde_json::{Value, json};
+
+const CLIP: &str = "med_01KDX3C";
+const PDF: &str = "med_01KDX3D";
 
 struct Library;
 
@@ -104,6 +108,19 @@ fn each_fault_in_a_config_names_its_field_and_its_remedy() {
             "or an object with from, to",
         ),
         ("image", json!({ "mediaId": "photo.jpg" }), MediaMissing, "/mediaId", "list_media"),
+        ("image", json!({ "mediaId": CLIP }), ConfigSchemaIncompatible, "/mediaId", "to \"video\""),
+        ("video", json!({ "mediaId": PDF }), ConfigSchemaIncompatible, "/mediaId", "to \"document\""),
+        ("video", json!({ "mediaId": "med_01KDX3E" }), ConfigSchemaIncompatible, "/mediaId", "`soundId`"),
+        ("video", json!({ "mediaId": CLIP, "repeat": true }), ConfigSchemaIncompatible, "/repeat", "`loop`"),
+        ("document", json!({ "mediaId": PDF, "pages": "5-3" }), ConfigSchemaIncompatible, "/pages", "1-3, 7, 10-"),
+        ("document", json!({ "mediaId": PDF, "pages": [1, 0] }), ConfigSchemaIncompatible, "/pages/1", "at least 1"),
+        (
+            "document",
+            json!({ "mediaId": PDF, "secondsPerPage": 9_999_999_999_999_u64 }),
+            ConfigSchemaIncompatible,
+            "/secondsPerPage",
+            "from 0.5 to 86400",
+        ),
         ("graphic", json!({ "graphicId": "cofee" }), GraphicUnknown, "/graphicId", "\"coffee\""),
         ("graphic", json!({ "graphicId": "kaffee" }), GraphicUnknown, "/graphicId", "\"coffee\""),
         ("graphic", json!({ "graphicId": "ArrowRight" }), GraphicUnknown, "/graphicId", "\"arrow-right\""),
@@ -206,6 +223,41 @@ fn every_slot_lies_on_the_canvas_in_both_shapes() {
             assert!(canvas.rect().contains(slot.frame(canvas)) && !slot.frame(canvas).is_empty(), "{slot:?}");
         }
     }
+}
+
+#[test]
+fn pages_are_read_as_people_write_them() {
+    let cases = [
+        (json!("1-3, 7, 9-"), vec![1, 2, 3, 7, 9, 10]),
+        (json!(" 2 – 4;8 "), vec![2, 3, 4, 8]),
+        (json!("3 1 3"), vec![3, 1, 3]),
+        (json!("-2, 9 to end"), vec![1, 2, 9, 10]),
+        (json!("9-99999999, 40"), vec![9, 10]),
+        (json!("All"), (1..=10).collect()),
+        (json!(""), (1..=10).collect()),
+        (json!(4), vec![4]),
+        (json!([5, 2]), vec![5, 2]),
+    ];
+    for (written, expected) in cases {
+        let document = scene(vec![widget("document", json!({ "mediaId": PDF, "pages": written }))]);
+        let document = validate(&document, &Library, Limits::default()).document.unwrap();
+        // A player reads what the server writes out.
+        let sent: placard_scene::Document = serde_json::from_value(json!(document)).unwrap();
+        let widgets::Config::Document(config) = &sent.widgets[0].config else { panic!("{sent:?}") };
+        let numbers: Vec<_> = config.pages.as_ref().unwrap().indices(10).iter().map(|index| index + 1).collect();
+        assert_eq!(numbers, expected, "{written}");
+    }
+    assert!(["0", "1-2-3", "first", "-", "1.5"].iter().all(|text| text.parse::<Pages>().is_err()));
+}
+
+#[test]
+fn a_media_item_by_itself_fills_the_screen_with_the_right_widget() {
+    let alone = |kind| placard_scene::Document::of_media("m", kind, Size::new(1080, 1920), None, Some(5.0));
+    let widget = |kind| json!(alone(kind).unwrap().widgets[0]);
+    assert_eq!(widget(MediaKind::Image)["frame"], json!({ "x": 0.0, "y": 0.0, "w": 1080.0, "h": 1920.0 }));
+    assert_eq!(widget(MediaKind::Video)["config"], json!({ "mediaId": "m", "muted": false, "loop": true }));
+    assert_eq!(widget(MediaKind::Document)["config"], json!({ "mediaId": "m", "secondsPerPage": 5.0 }));
+    assert_eq!(alone(MediaKind::Sound), None);
 }
 
 #[test]
