@@ -73,6 +73,11 @@ impl Input {
 /// Reads a checked input. What a schema cannot say, such as how a time is spelt, can still be wrong.
 pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
     serde_path_to_error::deserialize(input).map_err(|error| {
+        // The path to a field of a flattened struct is lost.
+        if error.path().iter().len() == 0 {
+            let message = format!("One of the fields cannot be used: {}.", error.inner());
+            return Kind::InvalidInput.because(message, "Mend that field, and call again.");
+        }
         let field = error.path().to_string();
         let message = format!("`{field}` cannot be used: {}.", error.inner());
         Error::invalid(&field.replace('.', "/"), message, "Mend that field, and call again.")
@@ -83,7 +88,7 @@ pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(!try_from)]
-pub struct Name(#[schemars(length(min = 1, max = 200))] String);
+pub struct Name(#[schemars(length(max = 200), pattern(r"\S"))] String);
 
 impl Name {
     /// The form that is searched and compared.

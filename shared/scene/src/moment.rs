@@ -71,7 +71,7 @@ impl JsonSchema for Moment {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
-            "anyOf": [{ "type": "string" }, { "type": "number" }],
+            "type": "string",
             "examples": ["300ms", "1.5s", "2030-05-01T09:00:00Z"],
         })
     }

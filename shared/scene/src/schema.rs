@@ -40,6 +40,10 @@ fn simplify(schema: &mut Schema) {
     if let Some(default) = object.get_mut("default").filter(|default| default.is_f64()) {
         *default = ((default.as_f64().unwrap_or_default() * 1e4).round() / 1e4).into();
     }
+    // It says nothing, and some MCP clients cannot read `true` as a schema.
+    if object.get("additionalProperties") == Some(&Value::Bool(true)) {
+        object.shift_remove("additionalProperties");
+    }
     if object.contains_key("properties") {
         object.insert("additionalProperties".into(), false.into());
     }
