@@ -34,7 +34,9 @@ pub struct ToolResult(pub Value);
 
 impl Api {
     pub fn new(url: &str, key: &str) -> Self {
-        rustls::crypto::ring::default_provider().install_default().ok();
+        #[expect(deprecated, reason = "the client needs some provider, though it speaks no TLS here")]
+        let provider = rustls::crypto::ring::default_provider();
+        drop(provider.install_default());
         let http = Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
         Self { url: url.into(), key: key.into(), http }
     }

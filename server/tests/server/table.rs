@@ -1,0 +1,158 @@
+//! The operation table as OpenAPI tells it, with an input for each operation, so that a test can walk all of it.
+
+use reqwest::Method;
+use serde_json::{Map, Value, json};
+
+use crate::{
+    api::{Api, Reply, text},
+    app::TestApp,
+    samples::{self, RED},
+    screen::Screen,
+};
+
+pub struct Operation {
+    pub name: String,
+    pub method: Method,
+    path: String,
+    pub described: Value,
+}
+
+/// One object of each kind, and a value that works for each field that an operation requires.
+pub struct World(pub Map<String, Value>);
+
+/// The fields that name an object.
+pub const REFERENCES: &[&str] = &[
+    "sceneId",
+    "contentId",
+    "mediaId",
+    "displayId",
+    "target",
+    "locationId",
+    "parentId",
+    "keyId",
+    "playlistId",
+    "items",
+    "from",
+];
+
+impl World {
+    /// A server that may fetch a world's `url`, which is one of its own.
+    pub async fn server() -> TestApp {
+        TestApp::with(&["--allow-fetch", "127.0.0.1/32"]).await
+    }
+
+    /// Every object is called `name`.
+    pub async fn new(owner: &Api, name: &str) -> Self {
+        let media = owner.media(name, samples::png(8, 8, RED)).await;
+        let folder = format!("Folder of {media}");
+        owner.patch(&format!("/v1/media/{media}"), json!({ "folder": folder })).await.ok();
+        let location = owner.post("/v1/locations", json!({ "name": name })).await.id();
+        let display = owner.post("/v1/web-displays", json!({ "name": name, "locationId": location })).await.id();
+        let scene = owner.scene(name, samples::plain("red")).await;
+        owner.repaint(&scene, "blue", 1).await.ok();
+        let items = json!([{ "contentId": scene }]);
+        let fields = json!({
+            "sceneId": scene,
+            "contentId": scene,
+            "mediaId": media,
+            "fileVersion": 1,
+            "from": folder,
+            "to": "Moved",
+            "url": format!("{}/healthz", owner.url),
+            "playlistId": owner.post("/v1/playlists", json!({ "name": name, "items": items })).await.id(),
+            "items": items,
+            "displayId": display,
+            "target": { "displayId": display },
+            "locationId": location,
+            "parentId": location,
+            "keyId": owner.post("/v1/keys", json!({ "name": name, "level": "read" })).await.id(),
+            "code": Screen::native(owner).code().await,
+            "name": "New",
+            "document": samples::plain("green"),
+            "version": 1,
+            "expectedVersion": 2,
+            "widgetType": "text",
+            "command": "refresh",
+            "level": "read",
+        });
+        Self(serde_json::from_value(fields).unwrap())
+    }
+}
+
+pub async fn operations(api: &Api) -> Vec<Operation> {
+    let (description, mut all) = (api.get("/v1/openapi.json").await.ok(), Vec::new());
+    for (path, methods) in description["paths"].as_object().unwrap() {
+        for (method, described) in methods.as_object().unwrap() {
+            let (name, method) = (text(&described["operationId"]).into(), method.to_uppercase().parse().unwrap());
+            all.push(Operation { name, method, path: path.clone(), described: described.clone() });
+        }
+    }
+    assert!(all.len() >= 30, "the table has only {} operations", all.len());
+    all
+}
+
+impl Operation {
+    fn parameters(&self) -> &[Value] {
+        self.described["parameters"].as_array().unwrap()
+    }
+
+    fn body_schema(&self) -> &Value {
+        &self.described["requestBody"]["content"]["application/json"]["schema"]
+    }
+
+    pub fn is_change(&self) -> bool {
+        self.takes("dryRun")
+    }
+
+    pub fn takes(&self, field: &str) -> bool {
+        self.body_schema()["properties"].get(field).is_some()
+            || self.parameters().iter().any(|parameter| parameter["name"] == field)
+    }
+
+    /// The least input with which it works.
+    pub fn input(&self, world: &World) -> Map<String, Value> {
+        let parameters = self.parameters().iter().filter(|parameter| parameter["required"] == true);
+        let in_body = self.body_schema()["required"].as_array().into_iter().flatten();
+        let required = parameters.map(|parameter| &parameter["name"]).chain(in_body).map(text);
+        let one_of_two = (self.name == "render_scene").then_some("sceneId");
+        let sample = |field: &str| {
+            let value = world.0.get(field).unwrap_or_else(|| panic!("give `World` a `{field}` for {}", self.name));
+            (field.to_owned(), value.clone())
+        };
+        required.chain(one_of_two).map(sample).collect()
+    }
+
+    /// Calls it over REST, with each field in its place.
+    pub async fn call(&self, api: &Api, mut input: Map<String, Value>) -> Reply {
+        let (mut path, mut query) = (self.path.clone(), Vec::new());
+        for parameter in self.parameters() {
+            let name = text(&parameter["name"]);
+            let Some(value) = input.shift_remove(name) else { continue };
+            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            if parameter["in"] == "path" {
+                path = path.replace(&format!("{{{name}}}"), &value);
+            } else {
+                query.push((name, value));
+            }
+        }
+        let request = api.request(self.method.clone(), &path).query(&query);
+        let takes_file = self.described["requestBody"]["content"].get("application/octet-stream").is_some();
+        Reply::to(match () {
+            () if takes_file => request.body(samples::png(9, 9, rand::random())),
+            () if input.is_empty() => request,
+            () => request.json(&input),
+        })
+        .await
+    }
+
+    /// Calls it, as a preview if it writes.
+    pub async fn try_out(&self, api: &Api, mut input: Map<String, Value>) -> Reply {
+        input.extend(self.is_change().then(|| ("dryRun".into(), true.into())));
+        self.call(api, input).await
+    }
+}
+
+/// Whether an operation did its work. A display with no screenshot has no picture to answer with.
+pub fn has_worked(reply: &Reply) -> bool {
+    reply.status == 200 || (reply.status == 404 && reply.json()["result"]["status"] == "no_screenshot")
+}
