@@ -36,9 +36,9 @@ export async function end(child, signal = 'SIGTERM') {
   await once(child, 'exit');
 }
 
-/** A server with a data folder of its own. `args` go to `placard serve`. */
-export async function startServer({ args = [] } = {}) {
-  const server = new Server(await mkdtemp(join(tmpdir(), 'placard-test-')), args);
+/** A server with a data folder of its own. `args` go to `placard serve`, and `wrapper` is a command that runs it. */
+export async function startServer({ args = [], wrapper = [] } = {}) {
+  const server = new Server(await mkdtemp(join(tmpdir(), 'placard-test-')), args, wrapper);
   await server.start();
   return server;
 }
@@ -50,15 +50,17 @@ class Server {
   key;
   process;
 
-  constructor(data, args) {
+  constructor(data, args, wrapper) {
     this.data = data;
     this.args = args;
+    this.wrapper = wrapper;
   }
 
   /** Starts the process; after `stop`, on the same port and data as before. */
   async start() {
     const args = ['serve', '--data', this.data, '--listen', new URL(this.url).host, ...this.args];
-    this.process = spawn(binary('placard'), args, { stdio: ['ignore', 'pipe', 'pipe'] });
+    const [program, ...before] = [...this.wrapper, binary('placard')];
+    this.process = spawn(program, [...before, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
     [, this.url] = await printed(this.process, /^Listening on (http:\S+)/);
     this.key = (await readFile(join(this.data, 'owner.key'), 'utf8')).trim();
   }

@@ -2,6 +2,7 @@
 
 mod api;
 mod app;
+mod media_files;
 mod samples;
 mod screen;
 mod table;
@@ -13,8 +14,12 @@ mod fleet;
 mod limits;
 mod links;
 mod mcp;
+mod media_handover;
+mod media_intake;
+mod media_library;
 mod pairing;
 mod pipeline;
+mod playlists;
 mod rest;
 mod retries;
 mod scenes;

@@ -27,6 +27,7 @@ pub struct Fault {
 const SYNONYMS: &[(&str, &[&str])] = &[
     ("content", &["text", "value", "label"]),
     ("mediaId", &["src", "url", "image", "video", "document", "file", "source"]),
+    ("durationSeconds", &["duration", "durationMs", "seconds"]),
     ("secondsPerPage", &["duration", "durationSeconds", "interval", "seconds"]),
     ("pages", &["page", "pageRange", "slides"]),
     ("loop", &["repeat"]),
