@@ -1,9 +1,9 @@
 // From an idea to two screens, through MCP alone, with the real server, the real player and a real Chromium.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { connectAssistant } from '../support/assistant.mjs';
 import { areAlike, assertAlike, becomesAlike, encodePng, isNear, pixelOf } from '../support/pictures.mjs';
 import { until } from '../support/wait.mjs';
-import { connectAssistant } from './assistant.mjs';
 import { rig } from './rig.mjs';
 
 /** The largest size at which tools give pictures unshrunk. */

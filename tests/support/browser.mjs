@@ -49,7 +49,7 @@ export async function openScreen(browser, url, options = {}) {
 export async function startKiosk({ display, width, height }, url) {
   const home = mkdtempSync(join(tmpdir(), 'placard-kiosk-'));
   // The sandbox needs rights that containers lack, and `--test-type` hides the warning about that.
-  const plain = ['--no-sandbox', '--test-type', '--disable-gpu', '--disable-dev-shm-usage', '--password-store=basic'];
+  const plain = ['--no-sandbox', '--test-type', '--disable-gpu', '--disable-dev-shm-usage', '--password-store=basic', '--mute-audio'];
   const window = ['--kiosk', '--window-position=0,0', `--window-size=${width},${height}`];
   const options = { env: { PATH: process.env.PATH, HOME: home, DISPLAY: display }, stdio: 'ignore' };
   const child = spawn(chromiumPath(), [...QUIET_FLAGS, ...plain, ...window, `--user-data-dir=${home}`, url], options);

@@ -60,6 +60,12 @@ export async function startXvfb({ width = 1920, height = 1080, white = false } =
      * @param {number} y
      */
     pixel: (x, y) => [...read(y * width + x, 1).subarray(0, 3)],
+    /**
+     * One row, as a picture that is read in one go.
+     * @param {number} y
+     * @returns {Picture}
+     */
+    row: (y) => ({ width, height: 1, data: read(y * width, width) }),
     async stop() {
       child.kill();
       await exited;

@@ -40,8 +40,7 @@ test('a file that does not arrive leaves the last picture up, is reported, and i
   await turns(page, RED);
   await page.route('**/blobs/*', route => route.fulfill({ status: 502 }));
   await site.assign(id, await site.publish(plain(BLUE, { widgets: [widget('text', [300, 10, 200, 60], { content: 'New' })] })));
-  const evidence = await until('a fault', async () => (await site.details(id)).diagnosis.evidence[0]);
-  assert.match(evidence, /cannot be shown: the server answered 502/);
+  assert.match(await site.fault(id), /cannot be shown: the server answered 502/);
   await turns(page, RED);
 
   await page.unroute('**/blobs/*');

@@ -1,6 +1,7 @@
 // One server and one headless Chromium for a file of tests, and the means to judge what a page shows.
 import assert from 'node:assert/strict';
 import { after, afterEach, before } from 'node:test';
+import { connectAssistant } from '../support/assistant.mjs';
 import { LAN_HOST, launchBrowser, openScreen } from '../support/browser.mjs';
 import { decodePng, isNear, pixelOf } from '../support/pictures.mjs';
 import { startServer } from '../support/server.mjs';
@@ -71,6 +72,13 @@ export function rig() {
     },
     assign: (displayId, contentId) => site.call('POST', '/v1/programs', { target: { displayId }, contentId }),
     details: displayId => site.call('GET', `/v1/displays/${displayId}`),
+    /** Waits for a display to report a fault, and gives it. */
+    fault: displayId => until('a fault', async () => (await site.details(displayId)).diagnosis.evidence[0]),
+    /** What an assistant is told about a display's last screenshot. */
+    async screenshotFacts(displayId) {
+      const assistant = await connectAssistant(site.server);
+      return assistant.call('get_player_screenshot', { displayId }).finally(assistant.close);
+    },
     screenshot: async displayId => decodePng(await site.call('POST', `/v1/displays/${displayId}/screenshot`, {})),
     preview: async (document, options) => decodePng(await site.call('POST', '/v1/renders', { document, ...options })),
 

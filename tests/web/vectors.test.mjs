@@ -6,7 +6,7 @@ import { sources } from './sources.mjs';
 
 const vectors = JSON.parse(readFileSync(new URL('../../shared/program/tests/vectors.json', import.meta.url), 'utf8'));
 const [timing] = sources('script', 'timing.js').values();
-const script = new Function(`${timing}; return { loopPosition, poseAt, nextChange, changeoverAt };`)();
+const script = new Function(`${timing}; return { loopPosition, poseAt, nextChange, stepAt, changeoverAt };`)();
 
 test('positions in loops', () => {
   for (const vector of vectors.loops) {
@@ -20,6 +20,14 @@ test('poses, and when they next change', () => {
     const label = `${vector.keyframes} at ${vector.elapsedMs}`;
     assert.deepEqual(script.poseAt(keyframes, vector.elapsedMs), vector.pose, label);
     assert.equal(script.nextChange({ keyframes }, vector.elapsedMs), vector.nextChange ?? Infinity, label);
+  }
+});
+
+test('steps in flipbooks', () => {
+  for (const vector of vectors.flipbooks) {
+    const step = script.stepAt(vector.flipbook, vector.elapsedMs);
+    const found = step ? [vector.flipbook.steps[step.index].frame, step.endsMs] : [null, Infinity];
+    assert.deepEqual(found, [vector.frame, vector.nextChange ?? Infinity], vector.case);
   }
 });
 

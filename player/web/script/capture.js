@@ -1,12 +1,14 @@
 // Screenshots. A page cannot read the screen, so it draws the very elements that are on the stage, as they are posed.
 
+/** @typedef {{image: Blob, videoHidden: boolean}} Capture The flag says that a poster stands in for a playing video. */
+
 /**
  * An upright image of a picture on a stage of this size.
  * @param {Picture} picture
  * @param {Size} stage
  * @param {number} longSide The image is shrunk to this.
  * @param {'image/png' | 'image/jpeg'} type
- * @returns {Promise<Blob>}
+ * @returns {Promise<Capture>}
  */
 function capture(picture, stage, longSide, type) {
   return new Promise((resolve, reject) => {
@@ -16,7 +18,9 @@ function capture(picture, stage, longSide, type) {
     context.fillRect(0, 0, stage.width, stage.height);
     context.scale(picture.scale * shrink, picture.scale * shrink);
     drawSprite(context, picture.root);
-    context.canvas.toBlob(image => (image ? resolve(image) : reject(new Error('the image could not be encoded'))), type, 0.8);
+    const videoHidden = picture.clips.some(clip => clip.isHidden);
+    const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden }) : reject(new Error('the image could not be encoded')));
+    context.canvas.toBlob(deliver, type, 0.8);
   });
 }
 
@@ -43,8 +47,8 @@ function drawSprite(context, sprite) {
   clip(context, rectOf({ width: rect.w, height: rect.h }), radius);
   if (left || top || right || bottom) clip(context, { x: left, y: top, w: rect.w - left - right, h: rect.h - top - bottom }, 0);
   context.globalAlpha = opacity;
-  if (opacity < 1 && sprite.children.length > 0) {
-    // A group fades as one: its layers must not show through each other.
+  if (opacity < 1 && (sprite.children.length > 0 || sprite.face instanceof Clip)) {
+    // A group fades as one: its layers must not show through each other, nor a poster through its video.
     const group = canvasOf({ width: rect.w, height: rect.h });
     drawContent(group, sprite);
     context.drawImage(group.canvas, 0, 0);
@@ -65,7 +69,7 @@ function drawContent(context, sprite) {
     context.fillRect(0, 0, rect.w, rect.h);
   }
   if ('imageSmoothingQuality' in context) context.imageSmoothingQuality = 'medium';
-  if (sprite.image) context.drawImage(sprite.image, 0, 0, rect.w, rect.h);
+  if (sprite.face) sprite.face.draw(context, rect);
   sprite.children.forEach(child => drawSprite(context, child));
 }
 

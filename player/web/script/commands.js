@@ -67,12 +67,12 @@ class Commands {
     if (asked.length === 0) {
       const small = capture(stage.current.picture, stage.size, ROUTINE_CAPTURE_SIDE, 'image/jpeg');
       // The next routine capture makes up for one that is lost.
-      small.then(image => this.server.upload(image, showing, null)).catch(() => null);
+      small.then(taken => this.server.upload(taken, showing, null)).catch(() => null);
       return;
     }
     const full = capture(stage.current.picture, stage.size, Infinity, 'image/png');
     for (const id of asked) {
-      full.then(image => this.server.upload(image, showing, id)).catch((/** @type {Error} */ error) => fail(id, error.message));
+      full.then(taken => this.server.upload(taken, showing, id)).catch((/** @type {Error} */ error) => fail(id, error.message));
     }
   }
 }

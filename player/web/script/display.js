@@ -11,7 +11,9 @@ class Display {
     this.clock = new Clock();
     this.store = new Store(identity.key);
     this.files = new Files(server, this.store);
-    this.playback = new Playback(byId('stage'), this.files, this.clock, () => this.changed());
+    const speaker = new Speaker(() => this.changed());
+    this.decoders = new Decoders(identity.decoders, speaker);
+    this.playback = new Playback(byId('stage'), { files: this.files, decoders: this.decoders, speaker }, this.clock, () => this.changed());
     this.commands = new Commands(server, this.playback, () => this.changed());
     this.link = new Link(server, () => this.report(), this.receive.bind(this), showTrouble);
     this.hasAnswer = false;
@@ -25,6 +27,8 @@ class Display {
     this.turnTo(null);
     watchWindow(() => this.resized());
     document.addEventListener('visibilitychange', () => this.changed());
+    onTouch(() => this.playback.touched());
+    keepAwake(this.identity.video, this.decoders);
     this.link.send();
     this.store.load().then(saved => {
       if (!saved || this.hasAnswer) return;
@@ -37,7 +41,7 @@ class Display {
   /** @returns {CheckIn} */
   report() {
     const { link, version, maxLines } = this.identity;
-    const faults = [this.playback.fault, document.hidden ? 'the page is hidden behind another tab or app' : null];
+    const faults = [...this.playback.faults, document.hidden ? 'the page is hidden behind another tab or app' : null];
     return {
       protocol: PROTOCOL,
       kind: 'web',
@@ -50,6 +54,7 @@ class Display {
         renderer: 'browser',
         adapter: navigator.userAgent,
         commands: COMMANDS,
+        videoDecoders: this.decoders.count,
       },
       revision: this.revision,
       showing: this.playback.showing,
@@ -115,6 +120,5 @@ document.addEventListener('DOMContentLoaded', () => {
   const identity = identify();
   new Display(identity).start();
   offerFullScreen();
-  keepAwake(identity.video);
   allowOfflineReloads(identity.root);
 });

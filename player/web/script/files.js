@@ -55,14 +55,17 @@ class Files {
     const collect = (/** @type {BlobRef} */ blob) => this.get(blob).then(file => this.store.blob(blob.hash).then(copy => {
       if (!copy || copy.size !== file.size || this.suspect.has(blob.hash)) added.set(blob.hash, file);
     }));
-    Promise.all(blobs.map(collect)).then(
+    const isWanted = () => this.program === program;
+    inTurn(blobs, blob => (isWanted() ? collect(blob) : null)).then(
       () => {
-        if (this.program !== program) return;
+        if (!isWanted()) return;
         this.suspect.clear();
-        this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, added);
+        // From then on the stored copies serve, and the downloads need not stay in memory.
+        const forget = (/** @type {boolean} */ isStored) => isStored && added.forEach((_, hash) => this.known.delete(hash));
+        this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, added).then(forget);
       },
       () => {
-        if (this.program === program) this.program = null;
+        if (isWanted()) this.program = null;
       }
     );
   }
@@ -72,4 +75,13 @@ class Files {
     this.known.clear();
     this.store.wipe();
   }
+}
+
+/**
+ * Fetches files one after another. All at once, a long document would take every connection, the check-in's too.
+ * @param {BlobRef[]} blobs
+ * @param {(blob: BlobRef) => unknown} fetchOne
+ */
+function inTurn(blobs, fetchOne) {
+  return blobs.reduce((before, blob) => before.then(() => fetchOne(blob)), /** @type {Promise<unknown>} */ (Promise.resolve()));
 }

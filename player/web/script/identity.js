@@ -16,6 +16,7 @@ function identify() {
     version: setting('version'),
     video: setting('video'),
     rotation: [90, 180, 270].includes(option('rotate')) ? option('rotate') : 0,
+    decoders: option('decoders') > 0 ? Math.min(option('decoders'), 16) : null,
     maxLines: option('resolution') > 0 ? Math.min(option('resolution'), 4320) : null,
   };
 }

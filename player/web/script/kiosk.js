@@ -15,29 +15,36 @@ function offerFullScreen() {
 }
 
 /**
- * Holds a wake lock. Plain HTTP and old TVs have none, so there a black video plays behind the stage instead. It fills
- * the window, because browsers stay awake only for a large one.
+ * Holds a wake lock. Plain HTTP and old TVs have none, so there a black video plays behind the stage instead, whenever
+ * no content needs its decoder. It fills the window, because browsers stay awake only for a large one.
  * @param {string} videoUrl
+ * @param {Decoders} decoders
  */
-function keepAwake(videoUrl) {
-  const video = document.createElement('video');
-  video.className = 'fill';
-  video.muted = true;
+function keepAwake(videoUrl, decoders) {
+  const video = videoElement();
   video.loop = true;
-  video.setAttribute('playsinline', '');
-  const playVideo = () => {
-    if (!video.parentNode) byId('awake').appendChild(video).src = videoUrl;
-    video.play().catch(() => null);
+  const play = () => video.parentNode && video.play().catch(() => null);
+  const open = () => {
+    if (video.parentNode) return;
+    byId('backstage').appendChild(video).src = videoUrl;
+    play();
   };
+  const idler = { open, close: () => emptyPlayer(video) };
+  const useVideo = () => (decoders.idlers.includes(idler) ? play() : decoders.addIdler(idler));
   const hold = () => {
     if (document.hidden) return;
-    if (!video.parentNode && 'wakeLock' in navigator) navigator.wakeLock.request('screen').catch(playVideo);
-    else playVideo();
+    if (!decoders.idlers.includes(idler) && 'wakeLock' in navigator) navigator.wakeLock.request('screen').catch(useVideo);
+    else useVideo();
   };
   // A page loses its lock when it is hidden, and some TVs play nothing before a key has been pressed.
   document.addEventListener('visibilitychange', hold);
-  ['click', 'keydown'].forEach(type => document.addEventListener(type, () => video.parentNode && hold()));
+  onTouch(play);
   hold();
+}
+
+/** @param {() => unknown} action Called at each click, tap or key, after which browsers allow more. */
+function onTouch(action) {
+  ['click', 'keydown'].forEach(type => document.addEventListener(type, action));
 }
 
 /**

@@ -1,47 +1,46 @@
-// A composition with its bitmaps decoded, fitted to the stage on its background colour.
+// A composition with its files at hand and its first frame decoded, fitted to the stage on its background colour.
+
+/**
+ * @typedef {{files: Files, decoders: Decoders, speaker: Speaker}} Equipment What all pictures share.
+ * @typedef {{playedMs: number, lastsMs: number, isLeaving: boolean}} Progress How far a picture is into its turn.
+ * @typedef {Still | Flipbook | Clip} Face What a layer shows, besides a colour or other layers.
+ */
 
 class Picture {
   /**
-   * Resolves once the picture can be shown whole.
+   * Resolves once the picture can be shown whole, and can play to its end with no network.
    * @param {Composition} composition
-   * @param {Files} files
+   * @param {Equipment} equipment
+   * @param {() => number} playedMs How far it would be into its turn if it appeared now.
    */
-  static load(composition, files) {
-    const bitmaps = bitmapsOf(composition.layers);
-    return Promise.all(bitmaps.map(bitmap => files.get(bitmap))).then(blobs => {
-      const images = new Map(bitmaps.map(bitmap => [bitmap, new Image()]));
-      const picture = new Picture(composition, images);
-      const decodeOne = (/** @type {BlobRef} */ bitmap, /** @type {number} */ index) =>
-        decode(picture.imageOf(bitmap), blobs[index]).catch(error => {
-          files.distrust(bitmap);
-          picture.dispose();
-          throw error;
-        });
-      return Promise.all(bitmaps.map(decodeOne)).then(() => picture);
+  static load(composition, equipment, playedMs) {
+    return inTurn(blobsOfLayers(composition.layers), blob => equipment.files.get(blob)).then(() => {
+      const picture = new Picture(composition, equipment);
+      const loads = picture.faces.map(face => face.load(playedMs()));
+      return Promise.all(loads).then(() => picture, error => {
+        Promise.all(loads.map(load => load.then(null, () => null))).then(() => picture.dispose());
+        throw error;
+      });
     });
   }
 
   /**
    * @param {Composition} composition
-   * @param {Map<BlobRef, HTMLImageElement>} images
+   * @param {Equipment} equipment
    */
-  constructor(composition, images) {
+  constructor(composition, equipment) {
     /** @type {(content: LayerContent) => Layer} */
     const plain = content => ({ rect: rectOf(composition.size), radius: 0, opacity: 1, rotation: 0, motion: null, content });
     const whole = plain({ solid: composition.background, group: [plain({ group: composition.layers })] });
     const motions = flatten([composition.entrance, composition.exit].map(side => (side ? [side] : [])));
     this.composition = composition;
-    this.images = images;
-    this.root = new Sprite(whole, bitmap => this.imageOf(bitmap), motions);
+    this.root = new Sprite(whole, equipment, motions);
+    this.faces = this.root.faces();
+    this.clips = this.faces.filter(face => face instanceof Clip);
     this.scale = 1;
     this.element = layerElement();
     this.element.classList.add('picture');
     this.element.appendChild(this.root.element);
-  }
-
-  /** @param {BlobRef} bitmap */
-  imageOf(bitmap) {
-    return /** @type {HTMLImageElement} */ (this.images.get(bitmap));
   }
 
   /**
@@ -74,34 +73,21 @@ class Picture {
     return this.root.advance(elapsedMs) - elapsedMs;
   }
 
+  /**
+   * Brings its flipbooks and videos to a time. Returns the milliseconds until one of them needs this again, or Infinity.
+   * @param {Progress} progress
+   */
+  play(progress) {
+    return Math.min(...this.faces.map(face => face.advance(progress)));
+  }
+
   dispose() {
     this.element.remove();
-    this.images.forEach(image => URL.revokeObjectURL(image.src));
+    this.faces.forEach(face => face.dispose());
   }
 }
 
 /** @param {Size} size */
 function rectOf(size) {
   return { x: 0, y: 0, w: size.width, h: size.height };
-}
-
-/**
- * Loads a file into an element and decodes it, so that its first frame on screen is complete.
- * @param {HTMLImageElement} image
- * @param {Blob} file
- */
-function decode(image, file) {
-  const loaded = new Promise((resolve, reject) => {
-    image.onload = resolve;
-    image.onerror = () => reject(new Error('a picture could not be decoded'));
-    image.className = 'fill';
-    image.alt = '';
-    image.src = URL.createObjectURL(file);
-  });
-  const byDrawing = () => canvasOf({ width: 1, height: 1 }).drawImage(image, 0, 0);
-  return loaded.then(() => {
-    // A hidden page decodes nothing until it is shown. Short of memory, `decode` refuses pictures that are sound.
-    if (!document.hidden && 'decode' in image) return image.decode().catch(byDrawing);
-    return byDrawing();
-  });
 }

@@ -3,13 +3,14 @@
 class Playback {
   /**
    * @param {HTMLElement} element
-   * @param {Files} files
+   * @param {Equipment} equipment
    * @param {Clock} clock
-   * @param {() => void} onChange Called when `showing` or `fault` may have changed.
+   * @param {() => void} onChange Called when `showing` or `faults` may have changed.
    */
-  constructor(element, files, clock, onChange) {
-    this.stage = new Stage(element, () => this.settle());
-    this.files = files;
+  constructor(element, equipment, clock, onChange) {
+    this.stage = new Stage(element, equipment.decoders, () => this.settle());
+    this.soundtrack = new Soundtrack(equipment, clock, onChange);
+    this.equipment = equipment;
     this.clock = clock;
     this.onChange = onChange;
     /** @type {?{revision: string, program: Program}} */
@@ -18,7 +19,7 @@ class Playback {
     this.staged = null;
     /** @type {?Showing} What has arrived. */
     this.showing = null;
-    /** @type {?string} */
+    /** @type {?string} Why the item that is due is not on the stage. */
     this.fault = null;
     /** @type {Map<string, Promise<Picture>>} The item that is due and the next, until they go on the stage. */
     this.prepared = new Map();
@@ -26,6 +27,10 @@ class Playback {
     this.timer = 0;
     /** Counts calls of `step`, so that a slow load can tell that it has been overtaken. */
     this.steps = 0;
+  }
+
+  get faults() {
+    return [this.fault, ...this.stage.faults, this.soundtrack.fault, this.equipment.speaker.fault];
   }
 
   /**
@@ -36,13 +41,28 @@ class Playback {
     this.playing = { revision, program };
     this.fault = null;
     this.backoff.reset();
+    this.equipment.speaker.volume = program.volume === undefined ? 100 : program.volume;
+    // If this program has sound, it finds out for itself.
+    this.equipment.speaker.isRefused = false;
+    this.soundtrack.play(program.default);
     this.step();
   }
 
   stop() {
     this.playing = this.staged = this.showing = this.fault = null;
-    this.step();
+    this.equipment.speaker.isRefused = false;
+    this.soundtrack.play(null);
     this.stage.clear();
+    this.stage.animate();
+    this.step();
+  }
+
+  /** Tries sound again. Some browsers allow it only from within the handler of a key or a tap. */
+  touched() {
+    this.equipment.speaker.isRefused = false;
+    this.stage.animate();
+    this.soundtrack.follow();
+    this.onChange();
   }
 
   /** Shows what is due now, and sets a timer for when that ends. */
@@ -52,29 +72,31 @@ class Playback {
     const position = this.playing && loopPosition(this.playing.program.default, this.clock.now());
     if (!this.playing || !position) return this.discardAllBut([]);
     const { revision, program } = this.playing;
-    const [due, next] = [0, 1].map(ahead => turnOf(program, position.index + ahead));
+    const [due, next] = [0, 1].map(ahead => itemOf(program, position.index + ahead));
     this.discardAllBut([due.key, next.key]);
     const leftMs = () => (position.endsMs === null ? Infinity : position.endsMs - this.clock.now());
     this.stepIn(leftMs());
 
+    // The only item of a loop counts from when it appears, and the others from when they are due.
+    const { startedMs, endsMs } = position;
+    const turn = endsMs === null ? null : { startedAt: startedMs - this.clock.originMs, lastsMs: endsMs - startedMs };
     const before = this.staged;
-    const loading = before && before.key === due.key ? Promise.resolve(null) : this.prepare(due);
+    const loading = before && before.key === due.key ? Promise.resolve(null) : this.prepare(due, turn && turn.startedAt);
     const present = (/** @type {?Picture} */ picture) => {
       if (step !== this.steps) return;
       this.staged = { key: due.key, showing: { revision, contentId: due.contentId, version: due.version } };
       this.fault = null;
       this.prepared.delete(due.key);
-      if (!picture) {
-        this.settle();
-      } else if (before && before.showing.contentId === due.contentId && before.showing.version === due.version) {
-        this.stage.exchange(picture);
-      } else {
-        // Screens that share a loop of several items keep in step, down to their transitions.
-        const lateMs = position.endsMs === null ? 0 : Math.max(0, this.clock.now() - position.startedMs);
-        this.stage.show(picture, performance.now() - lateMs);
+      const isSame = before && before.showing.contentId === due.contentId && before.showing.version === due.version;
+      if (picture && !isSame) this.stage.show(picture, turn);
+      else this.stage.carryOn(picture, turn);
+      this.settle();
+      if (turn && next.key !== due.key) {
+        const dueAt = turn.startedAt + turn.lastsMs;
+        const expect = (/** @type {Picture} */ ready) => step === this.steps && this.stage.expect({ picture: ready, dueAt });
+        this.prepare(next, dueAt).then(expect, () => null);
       }
-      if (next.key !== due.key) this.prepare(next);
-      this.files.keep(revision, program, this.clock);
+      this.equipment.files.keep(revision, program, this.clock);
     };
     loading.then(present).catch((/** @type {Error} */ error) => {
       if (step !== this.steps) return;
@@ -87,8 +109,7 @@ class Playback {
   /** @param {number} delayMs */
   stepIn(delayMs) {
     clearTimeout(this.timer);
-    // Timers overflow after 24 days.
-    if (delayMs !== Infinity) this.timer = setTimeout(() => this.step(), Math.min(Math.ceil(delayMs), 2 ** 30));
+    if (delayMs !== Infinity) this.timer = after(delayMs, () => this.step());
   }
 
   settle() {
@@ -96,11 +117,15 @@ class Playback {
     this.onChange();
   }
 
-  /** @param {ReturnType<typeof turnOf>} turn */
-  prepare(turn) {
-    const picture = this.prepared.get(turn.key) || Picture.load(turn.composition, this.files);
-    this.prepared.set(turn.key, picture);
-    picture.catch(() => this.prepared.delete(turn.key));
+  /**
+   * @param {ReturnType<typeof itemOf>} item
+   * @param {?number} startsAt
+   */
+  prepare(item, startsAt) {
+    const playedMs = () => (startsAt === null ? 0 : performance.now() - startsAt);
+    const picture = this.prepared.get(item.key) || Picture.load(item.composition, this.equipment, playedMs);
+    this.prepared.set(item.key, picture);
+    picture.catch(() => this.prepared.delete(item.key));
     return picture;
   }
 
@@ -109,7 +134,7 @@ class Playback {
     this.prepared.forEach((loading, key) => {
       if (keys.includes(key)) return;
       this.prepared.delete(key);
-      loading.then(picture => picture.dispose(), () => null);
+      loading.then(picture => this.stage.discard(picture), () => null);
     });
   }
 }
@@ -119,7 +144,7 @@ class Playback {
  * @param {Program} program
  * @param {number} index
  */
-function turnOf(program, index) {
+function itemOf(program, index) {
   const contentId = program.default.items[index % program.default.items.length].contentId;
   const { version, source } = program.contents[contentId];
   return { contentId, version, composition: source.composed, key: JSON.stringify([contentId, version, source]) };

@@ -17,13 +17,15 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @typedef {{easing: 'linear' | 'out' | 'inOut', frames: {atMs: number, pose: Pose}[]}} Keyframes
  * @typedef {{keyframes: Keyframes}} Motion
  *
- * @typedef {{solid?: string, bitmap?: BlobRef, group?: Layer[]}} LayerContent
+ * @typedef {{frames: BlobRef[], steps: {frame: ?number, durationMs: number}[], loop: boolean}} Frames
+ * @typedef {{file: BlobRef, poster: BlobRef, durationMs: number, muted: boolean, loop: boolean, turned: number}} Video
+ * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, group?: Layer[]}} LayerContent
  * @typedef {{rect: Rect, radius: number, opacity: number, rotation: number, motion: ?Motion, content: LayerContent}} Layer
  * @typedef {{size: Size, background: string, layers: Layer[], entrance: ?Keyframes, exit: ?Keyframes}} Composition
  *
- * @typedef {{anchorMs: number, items: {contentId: string, durationMs: number}[]}} Loop
+ * @typedef {{anchorMs: number, items: {contentId: string, durationMs: number}[], sound?: ?BlobRef}} Loop
  * @typedef {{version: number, source: {composed: Composition}}} Content
- * @typedef {{rotation: ?number, default: Loop, contents: Record<string, Content>}} Program
+ * @typedef {{rotation: ?number, volume?: number, default: Loop, contents: Record<string, Content>}} Program
  *
  * @typedef {{revision: string, contentId: string, version: number}} Showing
  * @typedef {{code: string, url: string}} Pairing
@@ -39,6 +41,7 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @property {string} renderer
  * @property {string} adapter
  * @property {string[]} commands
+ * @property {number} videoDecoders
  */
 
 /**
@@ -66,12 +69,16 @@ const CAPTURES_PATH = 'v1/player/captures';
  */
 
 /**
- * Every bitmap in these layers.
+ * Every file that these layers need.
  * @param {Layer[]} layers
  * @returns {BlobRef[]}
  */
-function bitmapsOf(layers) {
-  return flatten(layers.map(layer => (layer.content.bitmap ? [layer.content.bitmap] : bitmapsOf(layer.content.group || []))));
+function blobsOfLayers(layers) {
+  return flatten(layers.map(({ content: { bitmap, flipbook, video, group } }) => {
+    if (video) return [video.poster, video.file];
+    if (flipbook) return flipbook.frames;
+    return bitmap ? [bitmap] : blobsOfLayers(group || []);
+  }));
 }
 
 /**
@@ -79,7 +86,8 @@ function bitmapsOf(layers) {
  * @param {Program} program
  */
 function blobsOf(program) {
-  return flatten(Object.keys(program.contents).map(id => bitmapsOf(program.contents[id].source.composed.layers)));
+  const shown = Object.keys(program.contents).map(id => blobsOfLayers(program.contents[id].source.composed.layers));
+  return flatten(shown).concat(program.default.sound || []);
 }
 
 /**

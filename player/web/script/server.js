@@ -1,5 +1,8 @@
 // Requests to the server, its clock, and the pauses between failed tries.
 
+/** A file may take hours on a slow line, but not this long without a byte. */
+const TRANSFER_PATIENCE_MS = 30000;
+
 /** A request that failed. `status` is 0 when no answer came. */
 class RequestError extends Error {
   /** @param {XMLHttpRequest} request */
@@ -21,54 +24,55 @@ class Server {
    * @param {string} path
    * @param {?Blob} body
    * @param {'json' | 'blob'} type
-   * @param {number} timeoutMs
+   * @param {number} patienceMs It fails when nothing has been sent or received for this long.
    * @returns {{reply: Promise<unknown>, abort: () => void}} The reply of an aborted request never settles.
    */
-  request(path, body, type, timeoutMs) {
+  request(path, body, type, patienceMs) {
     const request = new XMLHttpRequest();
+    let timer = 0;
     const reply = new Promise((resolve, reject) => {
       const fail = () => reject(new RequestError(request));
       request.onload = () => (request.status >= 200 && request.status < 300 ? resolve(request.response) : fail());
       request.onerror = fail;
-      request.ontimeout = fail;
+      const watch = () => {
+        clearTimeout(timer);
+        timer = setTimeout(() => {
+          request.abort();
+          fail();
+        }, patienceMs);
+      };
+      request.onloadstart = request.onprogress = request.upload.onprogress = watch;
+      request.onloadend = () => clearTimeout(timer);
     });
     request.open(body ? 'POST' : 'GET', this.identity.root + path);
     request.setRequestHeader('Authorization', `Bearer ${this.identity.secret}`);
     request.responseType = type;
-    request.timeout = timeoutMs;
     request.send(body);
     return { reply, abort: () => request.abort() };
   }
 
   /** @param {BlobRef} blob */
   download(blob) {
-    return this.request(`${BLOBS_PATH}/${blob.hash}`, null, 'blob', transferTimeoutMs(blob.bytes)).reply.then(file => {
+    return this.request(`${BLOBS_PATH}/${blob.hash}`, null, 'blob', TRANSFER_PATIENCE_MS).reply.then(file => {
       if (file instanceof Blob && file.size === blob.bytes) return file;
       throw new Error('a download arrived with the wrong length');
     });
   }
 
   /**
-   * @param {Blob} image
+   * @param {Capture} capture
    * @param {Showing} showing
    * @param {?string} commandId
    */
-  upload(image, showing, commandId) {
+  upload({ image, videoHidden }, showing, commandId) {
     const query = new URLSearchParams();
     query.set('revision', showing.revision);
     query.set('contentId', showing.contentId);
     query.set('version', String(showing.version));
+    if (videoHidden) query.set('videoHidden', 'true');
     if (commandId) query.set('commandId', commandId);
-    return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', transferTimeoutMs(image.size)).reply;
+    return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', TRANSFER_PATIENCE_MS).reply;
   }
-}
-
-/**
- * Long enough for a line that carries 20 kB a second.
- * @param {number} bytes
- */
-function transferTimeoutMs(bytes) {
-  return 20000 + Math.round(bytes / 20);
 }
 
 /** The server's time, carried on by a counter that a change of the device's clock cannot move. */

@@ -3,25 +3,34 @@
 class Sprite {
   /**
    * @param {Layer} layer
-   * @param {(bitmap: BlobRef) => HTMLImageElement} imageOf
+   * @param {Equipment} equipment
    * @param {Keyframes[]} motions All that will ever move it.
    */
-  constructor(layer, imageOf, motions) {
+  constructor(layer, equipment, motions) {
     const content = layer.content;
     this.layer = layer;
     this.pose = REST;
     this.element = layerElement();
-    // A wipe is two windows that slide against each other, round a face that stays where it is.
+    // A wipe is two windows that slide against each other, round a pane that stays where it is.
     const wipes = motions.some(keyframes => keyframes.frames.some(frame => frame.pose.inset.some(side => side !== 0)));
     this.shutters = wipes ? [layerElement(), layerElement(), layerElement()] : [];
-    const face = this.shutters.reduce((parent, child) => parent.appendChild(child), this.element);
-    if (layer.radius) face.style.borderRadius = `${layer.radius}px`;
-    if (content.solid) face.style.backgroundColor = cssColor(content.solid);
-    this.image = content.bitmap ? face.appendChild(imageOf(content.bitmap)) : null;
+    const pane = this.shutters.reduce((parent, child) => parent.appendChild(child), this.element);
+    if (layer.radius) pane.style.borderRadius = `${layer.radius}px`;
+    if (content.solid) pane.style.backgroundColor = cssColor(content.solid);
+    this.face = faceOf(layer, equipment);
+    if (this.face) pane.appendChild(this.face.element);
     /** @type {Sprite[]} */
-    this.children = (content.group || []).map(child => new Sprite(child, imageOf, child.motion ? [child.motion.keyframes] : []));
-    this.children.forEach(child => face.appendChild(child.element));
+    this.children = (content.group || []).map(child => new Sprite(child, equipment, child.motion ? [child.motion.keyframes] : []));
+    this.children.forEach(child => pane.appendChild(child.element));
     this.setRect(layer.rect);
+  }
+
+  /**
+   * Its own face and those of all the layers in it, from bottom to top.
+   * @returns {Face[]}
+   */
+  faces() {
+    return flatten([this.face ? [this.face] : [], ...this.children.map(child => child.faces())]);
   }
 
   /** @param {Rect} rect */
@@ -72,6 +81,17 @@ class Sprite {
     if (motion) this.place(poseAt(motion.keyframes, elapsedMs), next !== Infinity);
     return this.children.reduce((soonest, child) => Math.min(soonest, child.advance(elapsedMs)), next);
   }
+}
+
+/**
+ * @param {Layer} layer
+ * @param {Equipment} equipment
+ * @returns {?Face}
+ */
+function faceOf({ rect, content: { bitmap, flipbook, video } }, equipment) {
+  if (video) return new Clip(video, rect, equipment);
+  if (flipbook) return new Flipbook(flipbook, equipment.files);
+  return bitmap ? new Still(bitmap, equipment.files) : null;
 }
 
 function layerElement() {

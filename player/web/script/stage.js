@@ -1,15 +1,27 @@
 // The upright surface that pictures are shown on, and the animation from one picture to the next.
 
-/** @typedef {{picture: Picture, since: number}} Placed `since` is on the scale of `performance.now()`. */
+/**
+ * @typedef {{startedAt: number, lastsMs: number}} Turn Points in time here are on the scale of `performance.now()`.
+ *
+ * @typedef {object} Placed
+ * @property {Picture} picture
+ * @property {number} since When it appeared. A picture that is late still gets its whole transition.
+ * @property {Turn} turn Flipbooks and videos count from its start, in step with other screens.
+ */
+
+/** The next picture's videos are opened this long before they are due, if there are decoders to spare. */
+const PREROLL_MS = 3000;
 
 class Stage {
   /**
    * @param {HTMLElement} element
-   * @param {() => void} onRest Called whenever a picture has arrived and its layers have entered.
+   * @param {Decoders} decoders
+   * @param {() => void} onChange Called when `isAtRest` or `faults` has changed.
    */
-  constructor(element, onRest) {
+  constructor(element, decoders, onChange) {
     this.element = element;
-    this.onRest = onRest;
+    this.decoders = decoders;
+    this.onChange = onChange;
     this.rotation = 0;
     /** The size in device pixels, after rotation. */
     this.size = { width: 0, height: 0 };
@@ -17,7 +29,12 @@ class Stage {
     this.current = null;
     /** @type {?Placed} */
     this.leaving = null;
+    /** @type {?{picture: Picture, dueAt: number}} */
+    this.upcoming = null;
+    /** Whether the picture has arrived, its layers have entered and its videos have started. */
     this.isAtRest = true;
+    /** @type {string[]} */
+    this.faults = [];
     this.frame = 0;
     this.timer = 0;
     document.addEventListener('visibilitychange', () => this.animate());
@@ -42,12 +59,14 @@ class Stage {
   /**
    * Changes over to a picture.
    * @param {Picture} picture
-   * @param {number} since When it appeared, or was due to.
+   * @param {?Turn} turn Without one, it starts now and stays.
+   * @param {number} since
    */
-  show(picture, since) {
+  show(picture, turn, since = performance.now()) {
     if (this.leaving) this.leaving.picture.dispose();
     this.leaving = this.current;
-    this.current = { picture, since };
+    this.current = { picture, since, turn: turn || { startedAt: since, lastsMs: Infinity } };
+    this.upcoming = null;
     picture.fit(this.size);
     this.element.style.backgroundColor = cssColor(picture.composition.background);
     this.element.appendChild(picture.element);
@@ -56,28 +75,64 @@ class Stage {
   }
 
   /**
-   * Exchanges the picture for the same content at another size, without letting it enter again.
-   * @param {Picture} picture
+   * Carries on with the same content, without letting it enter again.
+   * @param {?Picture} picture The content at another size, if it has changed.
+   * @param {?Turn} turn Without one, it keeps its time and stays.
    */
-  exchange(picture) {
-    const since = this.current ? this.current.since : performance.now();
+  carryOn(picture, turn) {
+    const current = this.current;
+    if (!current) return;
+    current.turn = turn || { startedAt: current.turn.startedAt, lastsMs: Infinity };
+    if (!picture) return this.animate();
     this.clear();
-    this.show(picture, since);
+    this.show(picture, current.turn, current.since);
+  }
+
+  /** @param {Stage['upcoming']} upcoming */
+  expect(upcoming) {
+    this.upcoming = upcoming;
+    this.animate();
+  }
+
+  /** @param {Picture} picture One that will not be shown after all. */
+  discard(picture) {
+    picture.dispose();
+    if (this.upcoming && this.upcoming.picture === picture) this.expect(null);
   }
 
   clear() {
     [this.current, this.leaving].forEach(placed => placed && placed.picture.dispose());
-    this.current = null;
-    this.leaving = null;
+    this.current = this.leaving = this.upcoming = null;
+    this.faults = [];
   }
 
-  /** Poses everything for this instant, and asks to be called again only if something will change. */
+  /** Brings everything to this instant, and asks to be called again only if something will change. */
   animate() {
     cancelAnimationFrame(this.frame);
     clearTimeout(this.timer);
-    const { current, leaving } = this;
-    if (!current || this.isAtRest) return;
     const now = performance.now();
+    const motionWaitMs = this.pose(now);
+    const waitMs = Math.min(motionWaitMs, this.play(now));
+    // A hidden page gets no animation frames, yet has to reach its end state.
+    if (waitMs <= 0 && !document.hidden) this.frame = requestAnimationFrame(() => this.animate());
+    else if (waitMs !== Infinity) this.timer = after(waitMs || 250, () => this.animate());
+
+    const before = JSON.stringify([this.isAtRest, this.faults]);
+    const { faces, clips } = this.current ? this.current.picture : { faces: [], clips: [] };
+    const count = this.decoders.count;
+    const shortage = `the scene has ${clips.length} videos and this browser plays ${count} at a time, so the rest show their posters`;
+    this.isAtRest = motionWaitMs === Infinity && !clips.some(clip => clip.isStarting);
+    this.faults = [...faces.map(face => face.fault), clips.length > count ? shortage : null].filter(fault => fault !== null);
+    if (before !== JSON.stringify([this.isAtRest, this.faults])) this.onChange();
+  }
+
+  /**
+   * Poses the pictures and their layers. Returns the milliseconds until one next moves, or Infinity.
+   * @param {number} now
+   */
+  pose(now) {
+    const { current, leaving } = this;
+    if (!current || this.isAtRest) return Infinity;
     const elapsedMs = now - current.since;
     const change = leaving && changeoverAt(leaving.picture.composition.exit, current.picture.composition.entrance, elapsedMs);
     if (leaving && change) {
@@ -88,15 +143,33 @@ class Stage {
       this.leaving = null;
     }
     const layersWaitMs = current.picture.advance(change && change.new, elapsedMs);
-    const waitMs = change ? 0 : layersWaitMs;
-    if (waitMs === Infinity) {
-      this.isAtRest = true;
-      this.onRest();
-    } else if (waitMs > 0 || document.hidden) {
-      // A hidden page gets no animation frames, yet has to reach its end state.
-      this.timer = setTimeout(() => this.animate(), waitMs || 250);
-    } else {
-      this.frame = requestAnimationFrame(() => this.animate());
-    }
+    return change ? 0 : layersWaitMs;
   }
+
+  /**
+   * Shares out the decoders, and plays flipbooks and videos. Returns the milliseconds until that is needed again.
+   * @param {number} now
+   */
+  play(now) {
+    const { current, leaving, upcoming } = this;
+    const prerollInMs = upcoming && upcoming.picture.clips.length > 0 ? upcoming.dueAt - PREROLL_MS - now : Infinity;
+    // Where there are too few, the largest videos of the picture that is arriving get them.
+    const bySize = (/** @type {Clip} */ a, /** @type {Clip} */ b) => b.rect.w * b.rect.h - a.rect.w * a.rect.h;
+    const claims = [current, leaving, prerollInMs <= 0 ? upcoming : null].map(each => (each ? each.picture.clips.slice().sort(bySize) : []));
+    this.decoders.share(flatten(claims));
+    const waits = [current, leaving].map(placed => {
+      if (!placed) return Infinity;
+      return placed.picture.play({ playedMs: now - placed.turn.startedAt, lastsMs: placed.turn.lastsMs, isLeaving: placed === leaving });
+    });
+    return Math.min(...waits, prerollInMs > 0 ? prerollInMs : Infinity);
+  }
+}
+
+/**
+ * Sets a timer, for no longer than the 24 days after which timers overflow.
+ * @param {number} delayMs
+ * @param {() => void} action
+ */
+function after(delayMs, action) {
+  return setTimeout(action, Math.min(Math.ceil(delayMs), 2 ** 30));
 }

@@ -1,5 +1,5 @@
-// Positions in loops and poses in motions. `shared/program` has the same arithmetic in Rust, and its
-// `tests/vectors.json` holds the two together.
+// Positions in loops, flipbooks and videos, and poses in motions. `shared/program` has the same arithmetic in Rust, and
+// its `tests/vectors.json` holds the two together.
 
 /** @type {Pose} */
 const REST = { opacity: 1, dx: 0, dy: 0, scale: 1, inset: [0, 0, 0, 0] };
@@ -27,6 +27,33 @@ function loopPosition(loop, nowMs) {
     startedMs = endsMs;
   }
   return null;
+}
+
+/**
+ * Which step of a flipbook is on, and when it ends: Infinity if it stays. Null when there are no steps.
+ * @param {Frames} book
+ * @param {number} elapsedMs
+ */
+function stepAt({ steps, loop }, elapsedMs) {
+  const [last, timeMs] = [steps.length - 1, Math.max(0, elapsedMs)];
+  const length = steps.reduce((sum, step) => sum + step.durationMs, 0);
+  const repeats = loop && last > 0 && length > 0;
+  let endsMs = repeats ? timeMs - (timeMs % length) : 0;
+  for (let index = 0; index < last + Number(repeats); index++) {
+    endsMs += steps[index].durationMs;
+    if (timeMs < endsMs) return { index, endsMs };
+  }
+  return last < 0 ? null : { index: last, endsMs: Infinity };
+}
+
+/**
+ * The time in a video's file that shows this many milliseconds after the composition appeared.
+ * @param {Video} video
+ * @param {number} elapsedMs
+ */
+function videoPosition(video, elapsedMs) {
+  const [timeMs, length] = [Math.max(0, elapsedMs), Math.max(1, video.durationMs)];
+  return video.loop ? timeMs % length : Math.min(timeMs, length - 1);
 }
 
 /**

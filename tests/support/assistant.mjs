@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { decodePng } from '../support/pictures.mjs';
+import { decodePng } from './pictures.mjs';
 
 export async function connectAssistant(server) {
   const client = new Client({ name: 'story', version: '1.0.0' });
