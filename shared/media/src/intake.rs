@@ -16,6 +16,7 @@ mod office;
 mod picture;
 mod probe;
 mod program;
+mod sandbox;
 mod sound;
 mod still;
 mod video;

@@ -1,6 +1,13 @@
 //! The `ffmpeg` and `ffprobe` programs, held to one file in one format.
 
-use std::{ffi::OsString, fs, num::NonZero, path::Path, process::Command, thread};
+use std::{
+    ffi::OsString,
+    fs,
+    num::NonZero,
+    path::{self, Path},
+    process::Command,
+    thread,
+};
 
 use super::{Failure, Result, program};
 use crate::picture::{self, MAX_PIXELS, Raster};
@@ -57,6 +64,7 @@ pub fn frame(mut command: Command, stream: &str, what: &str, folder: &Path) -> R
 
 /// Without the scheme, a name with a colon in it would be taken for another protocol.
 fn url(path: &Path) -> OsString {
+    let path = path::absolute(path).unwrap_or_else(|_| path.into());
     ["file:".as_ref(), path.as_os_str()].into_iter().collect()
 }
 

@@ -1,15 +1,16 @@
 //! Presentations and text documents, made into a PDF by LibreOffice.
 
 use std::{
-    fs, io,
+    env, fs, io,
     path::{self, PathBuf},
     process::Command,
+    thread,
 };
 
 use memchr::memmem;
 use url::Url;
 
-use super::{Failure, FailureKind, Job, Result, program};
+use super::{Failure, FailureKind, Job, Result, program, sandbox};
 use crate::picture::field;
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -104,7 +105,7 @@ pub fn program() -> Result<PathBuf> {
 }
 
 pub fn to_pdf(job: Job, office: &Office) -> Result<PathBuf> {
-    let mut command = Command::new(program()?);
+    let program = program()?.canonicalize()?;
     // A profile of its own holds our settings, and keeps this run from being handed to one that is running already.
     let scratch = tempfile::tempdir_in(path::absolute(job.folder)?)?;
     let (home, profile) = (scratch.path(), scratch.path().join("profile"));
@@ -112,10 +113,21 @@ pub fn to_pdf(job: Job, office: &Office) -> Result<PathBuf> {
     fs::write(profile.join("user/registrymodifications.xcu"), include_str!("office.xcu"))?;
     fs::write(home.join("document"), job.bytes)?;
     let profile = Url::from_file_path(profile).map_err(|()| io::Error::from(io::ErrorKind::InvalidFilename))?;
-    command.current_dir(home).env("HOME", home).env("TMPDIR", home).arg(format!("-env:UserInstallation={profile}"));
+    let mut command = Command::new(&program);
+    // The server's environment holds its secrets, and a link in a document can name a variable.
+    command.env_clear().envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "SYSTEMROOT"));
+    command.envs([("HOME", home), ("TMPDIR", home)]).env("LC_ALL", "C.UTF-8");
+    command.current_dir(home).arg(format!("-env:UserInstallation={profile}"));
     command.args(["--headless", "--norestore", "--nolockcheck", &format!("--infilter={}", office.filter)]);
     command.args(["--convert-to", "pdf", "document"]);
-    program::run(&mut command, "document", &mut |_| {})?;
+    let confined = || {
+        // The program is `program/soffice` in its installation.
+        let installation = program.parent().filter(|folder| folder.ends_with("program")).and_then(path::Path::parent);
+        let log = tempfile::tempfile()?;
+        sandbox::enter(home, installation.unwrap_or(&program))?;
+        program::run_with_log(&mut command, log, "document", &mut |_| {})
+    };
+    thread::scope(|scope| scope.spawn(confined).join()).expect("running a program does not panic")?;
     // It ends as if all were well when it could not open the file.
     let playable = job.folder.join("playable.pdf");
     fs::rename(home.join("document.pdf"), &playable).map_err(|_| unreadable())?;

@@ -121,14 +121,14 @@ impl Probe {
         ffmpeg::converting(options, self.container.demuxer(), &self.path)
     }
 
-    /// The length in milliseconds of a copy of this file, or a failure if it is much shorter than was promised.
-    pub fn length_of_copy(&self, copy: &Self) -> Result<u64> {
-        let seconds = copy.seconds.ok_or_else(|| Failure::corrupt("file"))?;
-        let promised = self.seconds.filter(|_| self.container.is_checked_by_length() && !self.is_estimated);
-        if promised.is_some_and(|promised| seconds < promised * 0.98 - 0.25) {
+    /// Refuses this file if a copy of it turns out much shorter than its header promised.
+    pub fn check_length(&self, copy: &Path, container: Container) -> Result<()> {
+        if let Some(promised) = self.seconds.filter(|_| self.container.is_checked_by_length() && !self.is_estimated)
+            && Self::of(copy, container)?.seconds.unwrap_or(0.0) < promised * 0.98 - 0.25
+        {
             return Err(Failure::cut_off());
         }
-        Ok((seconds * 1000.0).round() as u64)
+        Ok(())
     }
 }
 

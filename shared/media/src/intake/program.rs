@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    fs::File,
     io::{self, BufRead, BufReader, Read, Seek},
     path::PathBuf,
     process::{Command, Stdio},
@@ -26,7 +27,11 @@ pub fn find(names: &[&str], remedy: &str) -> Result<PathBuf> {
 /// Runs a program to its end, passing on what it prints line by line, and gives the last of its complaints. If it
 /// fails for no cause that is known here, the `what` (such as "video") is damaged.
 pub fn run(command: &mut Command, what: &str, line: &mut dyn FnMut(&[u8])) -> Result<String> {
-    let mut log = tempfile::tempfile()?;
+    run_with_log(command, tempfile::tempfile()?, what, line)
+}
+
+/// The same, with the complaints going to an empty file of the caller's.
+pub fn run_with_log(command: &mut Command, mut log: File, what: &str, line: &mut dyn FnMut(&[u8])) -> Result<String> {
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
     let printed = BufReader::new(child.stdout.take().expect("it is piped")).split(b'\n');
     printed.map_while(io::Result::ok).for_each(|text| line(&text));
@@ -52,7 +57,7 @@ fn explain(complaints: &str, what: &str) -> Failure {
     if says(&["Cannot allocate memory", "bad_alloc", "malloc of size"]) {
         Failure::new(FailureKind::TooLarge, format!("the {what} needs too much memory to convert; export it smaller"))
     } else if says(&["Unknown encoder", "No such filter", "Unrecognized option"]) {
-        let message = "the server's FFmpeg cannot convert it; install FFmpeg 5.1 or later, with libx264 and libzimg";
+        let message = "the server's FFmpeg cannot convert it; install FFmpeg 5.1 or later, with libx264";
         Failure::new(FailureKind::MissingProgram, message)
     } else if says(&["Decoder (codec", "no decoder found", "Unsupported codec", "No decoding plugin"]) {
         let message = format!("the {what} is coded in a way that the server cannot read; export it in another format");

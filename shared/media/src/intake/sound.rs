@@ -22,12 +22,13 @@ pub fn convert(job: Job, probe: &Probe, progress: &mut dyn FnMut(f32)) -> Result
     add(&mut command, sound, is_mp3 || plays_everywhere(sound));
     ffmpeg::output(&mut command, muxer, &playable);
     ffmpeg::run(&mut command, "sound", probe.seconds, progress)?;
-    let duration_ms = probe.length_of_copy(&Probe::of(&playable, container)?)?;
+    probe.check_length(&playable, container)?;
     // The copy has measured the MP3. It is worth keeping only for the header that states the length, which a loop needs.
     if is_mp3 && probe.container == Container::Mp3 && !probe.is_estimated {
         fs::remove_file(&playable)?;
         playable = job.original.into();
     }
+    let duration_ms = crate::sound::duration_ms(&playable).map_err(|_| Failure::corrupt("sound"))?;
     let mut converted = Converted::new(MediaKind::Sound, probe.container.mime_type(false), playable);
     // Broken cover art is no reason to refuse the music.
     if let Some(cover) = probe.cover()

@@ -2,6 +2,7 @@
 
 mod color;
 mod encode;
+mod tones;
 
 use std::path::Path;
 
@@ -70,13 +71,15 @@ pub fn convert(job: Job, probe: &Probe, picture: &Stream, progress: &mut dyn FnM
         web.clone_from(&playable);
     }
 
-    let copy = Probe::of(&playable, Container::Mp4).map_err(|_| Failure::corrupt("video"))?;
-    let duration_ms = probe.length_of_copy(&copy)?;
-    let first = ffmpeg::frame(copy.converting(&[])?, "v:0", "video", job.folder)?;
+    probe.check_length(&playable, Container::Mp4)?;
+    // As a player measures it, so that a slot of this length holds exactly one round of the loop.
+    let duration_ms = crate::video::probe(&playable).map_err(|_| Failure::corrupt("video"))?.duration_ms;
+    let frame = |options: &[&str], file| {
+        ffmpeg::frame(ffmpeg::converting(options, Container::Mp4.demuxer(), file)?, "v:0", "video", job.folder)
+    };
+    let first = frame(&[], &playable)?;
     // Many clips fade in from black, which would make their thumbnails all alike.
-    let moment = format!("{}ms", (duration_ms / 4).min(2000));
-    let later = ffmpeg::converting(&["-ss", &moment], Container::Mp4.demuxer(), &web)?;
-    let later = ffmpeg::frame(later, "v:0", "video", job.folder);
+    let later = frame(&["-ss", &format!("{}ms", (duration_ms / 4).min(2000))], &web);
     let converted = Converted::new(MediaKind::Video, probe.container.mime_type(true), playable)
         .with(Role::Web, web)
         .with(Role::Poster, still::poster(&first, job.folder)?)

@@ -2,21 +2,18 @@
 
 use placard_scene::Size;
 
+use super::tones::{self, Curve, Gamut};
 use crate::intake::probe::Stream;
 
-/// The brightness of white paper in HDR, in nits (ITU-R BT.2408).
-const HDR_WHITE: f32 = 203.0;
-/// The brightness that HDR is commonly graded to, in nits. What is brighter becomes white.
-const HDR_PEAK: f32 = 1000.0;
+/// The file, in FFmpeg's working folder, in which the filters expect [`Colors::table`].
+pub const TABLE: &str = "tones.cube";
 
 /// How a picture's colours are coded.
-pub struct Colors<'a> {
+pub struct Colors {
     matrix: Matrix,
     pub is_full_range: bool,
-    /// The HDR curve, if it has one.
-    hdr: Option<&'a str>,
-    /// The primaries, if they are wider than BT.709's. Those of standard definition are too close to it to matter.
-    wide: Option<&'a str>,
+    curve: Curve,
+    gamut: Gamut,
     has_alpha: bool,
 }
 
@@ -38,40 +35,60 @@ impl Matrix {
     }
 }
 
-impl<'a> Colors<'a> {
+impl Colors {
     /// What every converted video has.
-    pub const STANDARD: Self =
-        Self { matrix: Matrix::Bt709, is_full_range: false, hdr: None, wide: None, has_alpha: false };
+    pub const STANDARD: Self = Self {
+        matrix: Matrix::Bt709,
+        is_full_range: false,
+        curve: Curve::Ordinary,
+        gamut: Gamut::Bt709,
+        has_alpha: false,
+    };
 
-    pub fn of(picture: &'a Stream) -> Self {
-        let hdr = Some(&*picture.color_transfer).filter(|curve| matches!(*curve, "smpte2084" | "arib-std-b67"));
+    pub fn of(picture: &Stream) -> Self {
+        let curve = match &*picture.color_transfer {
+            "smpte2084" => Curve::Pq,
+            "arib-std-b67" => Curve::Hlg,
+            _ => Curve::Ordinary,
+        };
         let matrix = match &*picture.color_space {
             "bt709" | "smpte240m" => Matrix::Bt709,
             "smpte170m" | "bt470bg" | "fcc" => Matrix::Bt601,
             "bt2020nc" | "bt2020c" => Matrix::Bt2020,
-            _ if hdr.is_some() => Matrix::Bt2020,
+            _ if curve != Curve::Ordinary => Matrix::Bt2020,
             // Where the file does not say, desktop players go by its size.
             _ if picture.width >= 1280 || picture.height > 576 => Matrix::Bt709,
             _ => Matrix::Bt601,
         };
-        let wide = match &*picture.color_primaries {
-            primaries @ ("bt2020" | "smpte431" | "smpte432") => Some(primaries),
-            "bt709" => None,
-            _ => hdr.map(|_| "bt2020"),
+        let gamut = match &*picture.color_primaries {
+            "bt709" => Gamut::Bt709,
+            "bt2020" => Gamut::Bt2020,
+            "smpte431" | "smpte432" => Gamut::DisplayP3,
+            _ if curve != Curve::Ordinary => Gamut::Bt2020,
+            _ => Gamut::Bt709,
         };
         let format = &picture.pix_fmt;
         Self {
             matrix,
             is_full_range: picture.color_range == "pc" || format.starts_with("yuvj"),
-            hdr,
-            wide,
+            curve,
+            gamut,
             has_alpha: ["yuva", "gbrap", "rgba", "bgra", "argb", "abgr"].iter().any(|name| format.starts_with(name)),
         }
     }
 
     /// Whether a player shows it right knowing only the matrix and the range.
     pub fn is_ordinary(&self) -> bool {
-        self.hdr.is_none() && self.wide.is_none() && self.matrix != Matrix::Bt2020
+        !self.needs_table() && self.matrix != Matrix::Bt2020
+    }
+
+    fn needs_table(&self) -> bool {
+        self.curve != Curve::Ordinary || self.gamut != Gamut::Bt709
+    }
+
+    /// What the filters look colours up in, if they have to.
+    pub fn table(&self) -> Option<String> {
+        self.needs_table().then(|| tones::cube(self.curve, self.gamut))
     }
 
     /// The options that tag an output with these colours. The primaries and the curve are always BT.709's, since a
@@ -92,26 +109,18 @@ impl<'a> Colors<'a> {
 
     /// The filters that make a picture of these colours into a [`Self::STANDARD`] one of `size`.
     pub fn filters(&self, Size { width, height }: Size) -> String {
-        let (tag, name, _) = self.matrix.names();
-        let range = self.range();
-        let scale = format!("scale={width}:{height}:in_color_matrix={name}:in_range={range}");
+        let (matrix, range) = (self.matrix.names().1, self.range());
+        let scale = format!("scale={width}:{height}:in_color_matrix={matrix}:in_range={range}");
         let standard = "out_color_matrix=bt709:out_range=tv,format=yuv420p";
-        if self.has_alpha {
+        if self.needs_table() {
+            // The look-up is vectorised for 16 bits, and not for 10.
+            format!("{scale},format=gbrp16le,lut3d={TABLE},scale={standard}")
+        } else if self.has_alpha {
             // On black. Dropping the alpha would show the colours that it hides.
-            return format!("{scale},format=gbrap,premultiply=inplace=1,scale={standard}");
+            format!("{scale},format=gbrap,premultiply=inplace=1,scale={standard}")
+        } else {
+            format!("{scale}:{standard}")
         }
-        if self.hdr.is_none() && self.wide.is_none() {
-            return format!("{scale}:flags=bicubic+accurate_rnd:{standard}");
-        }
-        let (curve, primaries) = (self.hdr.unwrap_or("bt709"), self.wide.unwrap_or("bt709"));
-        // Tones up to half of white stay as they are, so faces and brand colours do; only highlights are compressed.
-        let tones = self.hdr.map(|_| format!("tonemap=mobius:param=0.5:desat=0:peak={},", HDR_PEAK / HDR_WHITE));
-        format!(
-            "setparams=colorspace={tag}:range={range}:color_trc={curve}:color_primaries={primaries},\
-             zscale={width}:{height}:transfer=linear:primaries=bt709:npl={HDR_WHITE},format=gbrpf32le,{}\
-             zscale=transfer=bt709:matrix=bt709:range=tv,format=yuv420p",
-            tones.unwrap_or_default()
-        )
     }
 
     fn range(&self) -> &'static str {

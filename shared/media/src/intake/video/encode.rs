@@ -1,11 +1,14 @@
 //! The `ffmpeg` commands that write a video's MP4 files.
 
-use std::{path::Path, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use placard_program::Rotation;
 use placard_scene::Size;
 
-use super::{MAX_FRAME_RATE, WEB, color::Colors};
+use super::{
+    MAX_FRAME_RATE, WEB,
+    color::{Colors, TABLE},
+};
 use crate::intake::{
     Result, ffmpeg,
     probe::{Probe, Stream},
@@ -29,7 +32,7 @@ pub fn remux(probe: &Probe, picture: &Stream, path: &Path) -> Result<()> {
     let colors = Colors::of(picture);
     let mut command = probe.converting(&[])?;
     command.args(["-map", &format!("0:{}", picture.index), "-c:v", "copy", "-tag:v", "avc1"]);
-    command.args(["-bsf:v", &colors.h264_tags()]).args(colors.tags());
+    command.args(["-bsf:v", &format!("{}:sample_aspect_ratio=1/1", colors.h264_tags())]).args(colors.tags());
     finish(&mut command, probe, picture, path);
     ffmpeg::run(&mut command, "video", None, &mut |_| {})
 }
@@ -43,7 +46,12 @@ pub fn transcode(
     progress: &mut dyn FnMut(f32),
 ) -> Result<()> {
     let mut command = probe.converting(&[])?;
-    command.args(["-filter_complex", &graph(picture, rotation, outputs)]);
+    // A path inside a filter graph would need two layers of escaping.
+    let scratch = tempfile::tempdir_in(outputs[0].path.with_file_name(""))?;
+    if let Some(table) = Colors::of(picture).table() {
+        fs::write(scratch.path().join(TABLE), table)?;
+    }
+    command.current_dir(&scratch).args(["-filter_complex", &graph(picture, rotation, outputs)]);
     let rate = picture.frame_rate().map(|rate| if picture.is_interlaced() { rate * 2.0 } else { rate });
     for (n, output) in outputs.iter().enumerate() {
         let (level, max_rate) = match (output.size.area() <= WEB.area(), rate.is_some_and(|rate| rate < 30.1)) {
