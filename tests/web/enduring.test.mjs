@@ -64,6 +64,20 @@ test('a browser that forbids storage plays, and keeps its display across a reloa
   await turns(page, RED);
 });
 
+test('a program that does not fit in storage plays, and the one before it does not come back', async () => {
+  const { id, connectionUrl } = await site.display(plain(RED));
+  const page = await site.open(onLan(connectionUrl));
+  await until('the files to be stored', () => storedFiles(page));
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = function () {
+      this.transaction.abort();
+    };
+  });
+  await site.assign(id, await site.publish(plain(GREEN)));
+  await turns(page, GREEN);
+  await until('the old files to be gone', async () => (await storedFiles(page)) === 0);
+});
+
 test('it holds a wake lock where there is one', async () => {
   const { connectionUrl } = await site.display(plain(RED));
   const watchLocks = () => {

@@ -52,6 +52,18 @@ export function storedFiles(page) {
   });
 }
 
+/** Runs in a page: as on some TVs, the media player can read no stored file. */
+export function hideStorage() {
+  const { get, set } = Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, 'src');
+  Object.defineProperty(HTMLMediaElement.prototype, 'src', {
+    get,
+    set(url) {
+      URL.revokeObjectURL(url);
+      set.call(this, url);
+    },
+  });
+}
+
 /** Sets up the file's hooks. After each test its pages are closed, and an error that one of them threw fails it. */
 export function rig() {
   let browser;

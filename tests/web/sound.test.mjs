@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { frameNumber, pictureFile, soundFile, upload, videoFile } from '../support/media.mjs';
 import { until } from '../support/wait.mjs';
-import { GREEN, RED, plain, rig, turns, widget } from './rig.mjs';
+import { GREEN, RED, hideStorage, plain, rig, turns, widget } from './rig.mjs';
 
 const site = rig();
 const show = contentId => site.call('POST', '/v1/web-displays', { name: 'Browser', contentId });
@@ -42,14 +42,19 @@ test('a video widget is silent by default, which is no fault', async () => {
   await playsAt(page, '#stage video', 0);
 });
 
-test("a playlist's background sound plays on across its items, and ends with the playlist", async () => {
+/** A web display that shows a red and a green picture to a tone, and the ids of the pictures. */
+async function showToMusic() {
   const pictures = await Promise.all([RED, GREEN].map(color => upload(site.server, 'picture.png', pictureFile(color))));
   const playlist = await site.call('POST', '/v1/playlists', {
     name: 'Playlist',
     items: pictures.map(contentId => ({ contentId, durationSeconds: 2 })),
     soundId: await upload(site.server, 'tone.mp3', soundFile(5)),
   });
-  const { id, connectionUrl } = await show(playlist.id);
+  return { ...(await show(playlist.id)), pictures };
+}
+
+test("a playlist's background sound plays on across its items, and ends with the playlist", async () => {
+  const { id, connectionUrl, pictures } = await showToMusic();
   const page = await site.open(connectionUrl);
   assert.match(await site.fault(id), /sound is muted/);
 
@@ -61,4 +66,12 @@ test("a playlist's background sound plays on across its items, and ends with the
   await site.assign(id, pictures[0]);
   await until('the sound to end', () => audio.evaluate(element => element.paused));
   await until('no fault', () => isFaultless(id));
+});
+
+test('a TV whose player cannot read stored files streams the background sound', async () => {
+  const page = await site.open((await showToMusic()).connectionUrl, { prepare: page => page.addInitScript(hideStorage) });
+  await until('the sound to stream', async () => {
+    await page.keyboard.press('Enter');
+    return page.$eval('audio', audio => audio.src.startsWith('http') && !audio.paused && !audio.muted && audio.currentTime > 0);
+  });
 });

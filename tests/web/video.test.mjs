@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { FRAME_RATE, VIDEO_TOLERANCE, frameNumber, pictureFile, upload, videoFile } from '../support/media.mjs';
 import { isNear, pixelOf, turned } from '../support/pictures.mjs';
 import { until } from '../support/wait.mjs';
-import { BLUE, GREEN, RED, SCREEN, grab, onLan, plain, rig, storedFiles, widget } from './rig.mjs';
+import { BLUE, GREEN, RED, SCREEN, grab, hideStorage, onLan, plain, rig, storedFiles, widget } from './rig.mjs';
 
 const site = rig();
 const [LEFT, RIGHT] = [[0, 100, 320, 180], [320, 100, 288, 162]];
@@ -121,9 +121,28 @@ test('a video that the browser cannot decode shows its poster, and is reported',
     const body = await (await route.fetch()).body();
     await route.fulfill({ body: body.includes('ftyp') ? body.fill(0) : body });
   };
-  const page = await site.open(connectionUrl, { prepare: page => page.route('**/blobs/*', spoilVideos) });
+  const page = await site.open(connectionUrl, { prepare: page => page.route(/blobs|video\.mp4/, spoilVideos) });
   assert.match(await site.fault(id), /cannot decode/);
   for (const picture of [await grab(page), await site.screenshot(id)]) assert.ok(shows(picture, 10, 10, GREEN));
+});
+
+test('a TV whose player cannot read stored files streams them, from an address that opens nothing else', async () => {
+  const { id, connectionUrl } = await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId: await clip(GREEN) });
+  const page = await site.open(connectionUrl, { prepare: page => page.addInitScript(hideStorage) });
+  await moves(() => grab(page), GREEN);
+  await until('no fault', async () => (await site.details(id)).diagnosis.cause === 'none');
+
+  const url = await page.$eval('#stage video', video => video.src);
+  const part = await fetch(url, { headers: { range: 'bytes=4-7' } });
+  assert.deepEqual([part.status, part.headers.get('content-type'), await part.text()], [206, 'video/mp4', 'ftyp']);
+  const [hash, , pass] = url.split('/').slice(-4);
+  const poster = (await page.evaluate(() => performance.getEntriesByType('resource').map(entry => entry.name))).find(
+    name => name.includes('/blobs/') && !name.endsWith(hash),
+  );
+  for (const other of [url.replace(pass, hash), url.replace(hash, poster.slice(-64))]) assert.equal((await fetch(other)).status, 404);
+  const link = await site.call('POST', `/v1/web-displays/${id}/links`, {});
+  await site.open(link.connectionUrl);
+  await until('the address to end with its browser', async () => (await fetch(url)).status === 404);
 });
 
 test('where the page cannot read its video, a screenshot shows the poster and says so', async () => {

@@ -21,8 +21,8 @@ class Clip {
     this.cover = this.poster.element;
     this.element = layerElement();
     this.element.appendChild(this.cover);
-    /** @type {?Blob} */
-    this.file = null;
+    /** @type {?Recording} */
+    this.recording = null;
     /** @type {?Track<HTMLVideoElement>} It has one while it has a decoder. */
     this.track = null;
     this.isUncovered = false;
@@ -35,10 +35,9 @@ class Clip {
 
   load() {
     const { files, decoders } = this.equipment;
-    const fetched = files.get(this.video.file).then(file => {
-      // Only Chromium tells a file's type from its bytes.
-      this.file = file.slice(0, file.size, 'video/mp4');
-      return decoders.explore(this.file);
+    const fetched = files.recording(this.video.file, 'video.mp4').then(recording => {
+      this.recording = recording;
+      return decoders.explore(recording);
     });
     return Promise.all([this.poster.load(), fetched]);
   }
@@ -54,7 +53,7 @@ class Clip {
   }
 
   open() {
-    if (this.track || !this.file || performance.now() < this.retryAt) return;
+    if (this.track || !this.recording || performance.now() < this.retryAt) return;
     const element = videoElement();
     // Turned back here and forward with the stage, the file reaches the panel as it is, which is all that a TV can do.
     const { w, h } = this.fileRect();
@@ -62,7 +61,7 @@ class Clip {
     element.style.height = `${h}px`;
     element.style.transform = `translate(${(this.rect.w - w) / 2}px, ${(this.rect.h - h) / 2}px) rotate(${-this.video.turned}deg)`;
     this.element.insertBefore(element, this.cover);
-    this.track = new Track(element, this.file, this.video.loop, this.equipment.speaker);
+    this.track = new Track(element, this.recording, this.video.loop, this.equipment.speaker);
   }
 
   close() {
@@ -90,7 +89,7 @@ class Clip {
     const { track, video } = this;
     const now = performance.now();
     if (!track) return FOLLOW_MS;
-    if (track.element.error) {
+    if (track.hasFailed) {
       this.fault = 'a video shows its poster, because the browser cannot decode it';
       this.retryAt = now + MEDIA_RETRY_MS;
       this.release();
@@ -149,7 +148,7 @@ class Clip {
   }
 
   dispose() {
-    this.file = null;
+    this.recording = null;
     this.release();
     this.poster.dispose();
   }

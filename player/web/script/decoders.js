@@ -46,15 +46,15 @@ class Decoders {
   /**
    * Finds out how many there are, by playing more and more copies of a file behind the stage. It takes a real file,
    * because a device may decode small ones in software, and a moment when no video shows, because one might freeze.
-   * @param {Blob} file
+   * @param {Recording} recording
    */
-  explore(file) {
+  explore(recording) {
     if (this.isKnown || this.trial || this.claimants.length > 0) return this.trial;
     /** @type {Track<HTMLVideoElement>[]} */
     const tracks = [];
     /** @returns {Promise<number>} */
     const tryAnother = () => {
-      const track = new Track(byId('backstage').appendChild(videoElement()), file, true, this.speaker);
+      const track = new Track(byId('backstage').appendChild(videoElement()), recording, true, this.speaker);
       tracks.push(track);
       this.speaker.play(track.element, false);
       // The others lose their decoder only once the newcomer has it, so they have to move again after that.
@@ -86,7 +86,7 @@ function allStart(tracks) {
   tracks.forEach(track => (track.stoodAt = track.element.currentTime));
   return new Promise(resolve => {
     const look = () => {
-      if (tracks.some(({ element }) => element.paused || element.error !== null)) resolve(false);
+      if (tracks.some(track => track.hasFailed || (track.element.paused && !track.element.error))) resolve(false);
       else if (tracks.every(track => track.hasStarted)) resolve(true);
       else if (performance.now() > deadline) resolve(false);
       else setTimeout(look, TRIAL_POLL_MS);

@@ -29,6 +29,16 @@ class Files {
   }
 
   /**
+   * @param {BlobRef} blob
+   * @param {'video.mp4' | 'sound'} name Not every player tells a video's type from its bytes.
+   * @returns {Promise<Recording>}
+   */
+  recording(blob, name) {
+    const typed = (/** @type {Blob} */ file) => file.slice(0, file.size, name === 'sound' ? '' : 'video/mp4');
+    return this.get(blob).then(file => ({ file: typed(file), streamUrl: () => this.server.streamUrl(blob, name) }));
+  }
+
+  /**
    * Makes the next `get` ask the server.
    * @param {BlobRef} blob
    */
@@ -50,19 +60,23 @@ class Files {
     const needed = new Set(blobs.map(blob => blob.hash));
     Array.from(this.known.keys()).filter(hash => !needed.has(hash)).forEach(hash => this.known.delete(hash));
 
-    /** @type {Map<string, Blob>} */
-    const added = new Map();
+    /** @type {Map<string, Blob>[]} */
+    const [all, added] = [new Map(), new Map()];
     const collect = (/** @type {BlobRef} */ blob) => this.get(blob).then(file => this.store.blob(blob.hash).then(copy => {
+      all.set(blob.hash, file);
       if (!copy || copy.size !== file.size || this.suspect.has(blob.hash)) added.set(blob.hash, file);
     }));
     const isWanted = () => this.program === program;
+    const save = (/** @type {Map<string, Blob>} */ files) => isWanted() && this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, files);
     inTurn(blobs, blob => (isWanted() ? collect(blob) : null)).then(
       () => {
-        if (!isWanted()) return;
-        this.suspect.clear();
-        // From then on the stored copies serve, and the downloads need not stay in memory.
-        const forget = (/** @type {boolean} */ isStored) => isStored && added.forEach((_, hash) => this.known.delete(hash));
-        this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, added).then(forget);
+        if (isWanted()) this.suspect.clear();
+        // Storage that is too small for both programs may hold the new one, and must not bring the old one back.
+        const saveAlone = () => isWanted() && this.store.wipe().then(() => save(all));
+        Promise.resolve(save(added)).then(isStored => isStored || saveAlone()).then(isStored => {
+          // From now on the stored copies serve, and the downloads need not stay in memory.
+          if (isStored) added.forEach((_, hash) => this.known.delete(hash));
+        });
       },
       () => {
         if (isWanted()) this.program = null;

@@ -6,6 +6,7 @@ const ROUTINE_CAPTURE_MS = 300000;
 const ROUTINE_CAPTURE_SIDE = 640;
 const CHECK_IN_PATH = 'v1/player/check-in';
 const BLOBS_PATH = 'v1/player/blobs';
+const STREAMS_PATH = 'v1/player/streams';
 const CAPTURES_PATH = 'v1/player/captures';
 
 /**

@@ -60,6 +60,19 @@ class Server {
   }
 
   /**
+   * An address at which a video or sound can be fetched with no header.
+   * @param {BlobRef} blob
+   * @param {'video.mp4' | 'sound'} name
+   */
+  streamUrl(blob, name) {
+    const path = `${STREAMS_PATH}/${blob.hash}`;
+    return this.request(path, null, 'json', TRANSFER_PATIENCE_MS).reply.then(reply => {
+      const { display, pass } = /** @type {{display: string, pass: string}} */ (reply);
+      return `${this.identity.root}${path}/${display}/${pass}/${name}`;
+    });
+  }
+
+  /**
    * @param {Capture} capture
    * @param {Showing} showing
    * @param {?string} commandId

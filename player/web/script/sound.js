@@ -75,32 +75,33 @@ class Soundtrack {
     if (this.track) this.track.close();
     this.track = null;
     if (!sound) return;
-    const fail = (/** @type {string} */ cause) => {
+    const start = (/** @type {Recording} */ recording) => {
       if (sound !== this.sound) return;
-      this.fault = `the background sound cannot be played: ${cause}`;
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.open(), MEDIA_RETRY_MS);
-      this.onChange();
+      this.track = new Track(byId('backstage').appendChild(new Audio()), recording, true, this.speaker);
+      this.follow();
     };
-    const start = (/** @type {Blob} */ file) => {
-      if (sound !== this.sound) return;
-      this.track = new Track(byId('backstage').appendChild(new Audio()), file, true, this.speaker);
-      this.track.element.onerror = () => fail('the browser cannot decode it');
-      this.track.element.onloadeddata = () => {
-        this.fault = null;
-        this.follow();
-        this.onChange();
-      };
-    };
-    this.files.get(sound).then(start, (/** @type {Error} */ error) => fail(error.message));
+    this.files.recording(sound, 'sound').then(start, (/** @type {Error} */ error) => sound === this.sound && this.fail(error.message));
   }
 
   follow() {
-    if (!this.track || this.fault) return;
-    const durationMs = this.track.element.duration * 1000;
+    const track = this.track;
+    if (!track) return;
+    if (track.hasFailed) return this.fail('the browser cannot decode it');
+    const durationMs = track.element.duration * 1000;
     const playedMs = (this.clock.now() - this.anchorMs) % durationMs;
-    this.track.follow((playedMs + durationMs) % durationMs, durationMs, true);
+    track.follow((playedMs + durationMs) % durationMs, durationMs, true);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.follow(), SOUNDTRACK_FOLLOW_MS);
+    if (!this.fault || !track.hasStarted) return;
+    this.fault = null;
+    this.onChange();
+  }
+
+  /** @param {string} cause */
+  fail(cause) {
+    this.fault = `the background sound cannot be played: ${cause}`;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.open(), MEDIA_RETRY_MS);
+    this.onChange();
   }
 }

@@ -3,26 +3,27 @@
 mod holding;
 mod programs;
 mod sizes;
-mod standby;
 mod strangers;
+mod streams;
 
 use std::{net::IpAddr, num::NonZeroU32, sync::Arc};
 
 use bytes::Bytes;
 use placard_program::{
-    BlobHash, BlobRef, Rotation,
+    BlobHash, BlobRef, Crop, Rotation,
     checkin::{Capture, ScreenKind},
 };
 use serde::Deserialize;
+pub use streams::Stream;
 
 use crate::{
     clock::Time,
     db::{Scope, Tx},
     error::{Kind, Result},
     fleet,
-    id::{ContentId, DisplayId, OrganizationId},
+    id::{DisplayId, OrganizationId},
     presence::Report,
-    programs::reel,
+    programs::repertoire,
     rate::Budget,
     secret,
     services::Services,
@@ -65,7 +66,7 @@ pub struct Held {
     kind: ScreenKind,
     rotation: Option<Rotation>,
     volume: u8,
-    default_content_id: Option<ContentId>,
+    crop: Option<Crop>,
     revision: u64,
     on_trial_since: Option<Time>,
 }
@@ -73,7 +74,7 @@ pub struct Held {
 impl Held {
     fn find(tx: Tx, secret_hash: &str) -> Result<Option<Self>> {
         let sql =
-            "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.volume, d.default_content_id, d.revision,
+            "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.volume, d.crop, d.revision,
                      l.on_trial_since
                    FROM displays d LEFT JOIN links l ON l.display_id = d.id WHERE d.secret_hash = $1";
         tx.find(sql, &[&secret_hash])
@@ -124,7 +125,7 @@ impl Screens {
     pub async fn capture(&self, display: Held, mut capture: Capture, file: Bytes) -> Result<()> {
         self.captures.spend(&display.id.0)?;
         [&mut capture.revision, &mut capture.content_id].into_iter().for_each(holding::clip);
-        reel::to_content_id(&mut capture.content_id);
+        repertoire::to_content_id(&mut capture.content_id);
         fleet::captures::store(&self.services, display.scope(), display.id, capture, file).await
     }
 }

@@ -6,8 +6,9 @@ use axum::{
     Json, Router,
     body::Body,
     extract::{ConnectInfo, FromRequestParts, Path, Query, State},
-    http::{HeaderMap, StatusCode, request::Parts},
-    response::IntoResponse,
+    http::{HeaderMap, StatusCode, header, request::Parts},
+    middleware::map_response,
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use placard_program::{
@@ -16,7 +17,7 @@ use placard_program::{
 };
 
 use crate::{
-    checkin::{Screen, Screens},
+    checkin::{Screen, Screens, Stream},
     error::{Error, Result},
 };
 
@@ -27,6 +28,9 @@ pub fn routes(screens: Arc<Screens>) -> Router {
     Router::new()
         .route(&format!("/{CHECK_IN_PATH}"), post(check_in))
         .route(&format!("/{BLOBS_PATH}/{{hash}}"), get(blob))
+        .route("/v1/player/streams/{hash}", get(stream_address))
+        .route("/v1/player/streams/{hash}/{display}/{pass}/sound", get(stream))
+        .route("/v1/player/streams/{hash}/{display}/{pass}/video.mp4", get(stream).layer(map_response(as_video)))
         .route(&format!("/{CAPTURES_PATH}"), post(capture))
         .with_state(screens)
 }
@@ -58,6 +62,27 @@ async fn blob(
 ) -> Result<impl IntoResponse> {
     let blob = screens.blob(&screens.display_of(&screen).await?, hash).await?;
     super::download::blob(&screens.services.blobs, blob, &headers).await
+}
+
+async fn stream_address(
+    State(screens): State<Arc<Screens>>,
+    screen: Screen,
+    Path(hash): Path<BlobHash>,
+) -> Result<Json<Stream>> {
+    screens.stream_for(&screen, hash).await.map(Json)
+}
+
+async fn stream(
+    State(screens): State<Arc<Screens>>,
+    Path(stream): Path<Stream>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse> {
+    super::download::blob(&screens.services.blobs, screens.streamed_blob(stream).await?, &headers).await
+}
+
+async fn as_video(response: Response) -> Response {
+    let is_file = response.status().is_success();
+    (is_file.then_some([(header::CONTENT_TYPE, "video/mp4")]), response).into_response()
 }
 
 async fn capture(
