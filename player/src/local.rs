@@ -26,6 +26,7 @@ use crate::{
 pub fn show(path: &Path, each: Duration) -> anyhow::Result<Show> {
     let timed = if path.is_dir() { folder(path, each)? } else { vec![piece(path, each)?] };
     let item = |(piece, duration_ms): &(Piece, u64)| Item {
+        fullscreen: false,
         content_id: piece.id.clone(),
         duration_ms: (*duration_ms).try_into().unwrap_or(u32::MAX),
     };

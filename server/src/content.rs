@@ -1,7 +1,10 @@
 //! Two tables that spare features from knowing each other: what can be played, and what uses what.
 
-use placard_scene::{Document, widgets::Fit};
+mod sequence;
+
+use placard_scene::Document;
 use schemars::JsonSchema;
+pub use sequence::{Sequence, SequenceItem};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -45,43 +48,12 @@ pub enum Body {
     Playlist(Sequence),
 }
 
-/// What a playlist plays.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Sequence {
-    /// What plays, in order.
-    #[schemars(length(min = 1, max = 1000))]
-    pub items: Vec<SequenceItem>,
-    /// A sound file that repeats in the background.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sound_id: Option<MediaId>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct SequenceItem {
-    /// A published scene, or a picture, video or document.
-    pub content_id: ContentId,
-    /// How long it shows. Left out, a video or document lasts its own length and all else 10 s. A video repeats to
-    /// fill a longer time.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = 0.5, max = 86400))]
-    pub duration_seconds: Option<f64>,
-    /// How a media item fills the screen. Left out, it is the item's own.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fit: Option<Fit>,
-    /// How long each page of a document shows; 10 if left out.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = 0.5, max = 3600))]
-    pub seconds_per_page: Option<f32>,
-}
-
 impl Body {
     fn uses(&self) -> Vec<&str> {
         match self {
             Self::Scene(document) => document.media_ids().collect(),
             Self::Media { captions_id } => captions_id.as_deref().into_iter().collect(),
-            Self::Playlist(Sequence { items, sound_id }) => {
+            Self::Playlist(Sequence { items, sound_id, .. }) => {
                 items.iter().map(|item| &*item.content_id).chain(sound_id.as_deref()).collect()
             }
         }
@@ -121,7 +93,14 @@ pub fn published(tx: Tx, id: &str) -> Result<Option<Published>> {
     tx.find(sql, &[&id])
 }
 
-/// Gives a new program to those of `ids` that are displays, and to each display that uses one, however indirectly.
+/// The anchors that edits have given a playlist where a rule or takeover started it.
+pub fn resumed(tx: Tx, id: &str) -> Result<Vec<(i64, i64)>> {
+    let sql = "SELECT resumed FROM content WHERE organization_id = $org AND id = $1";
+    Ok(tx.find(sql, &[&id])?.unwrap_or_default())
+}
+
+/// Gives a new program to those of `ids` that are displays, and to each display that uses one, however indirectly,
+/// or is in its audience.
 pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
     let sql = "WITH RECURSIVE users (id) AS (
                  SELECT value FROM $each($1)
@@ -129,7 +108,10 @@ pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
                  JOIN uses u ON u.used_id = users.id AND u.stage = 'live' AND u.organization_id = $org
                )
                UPDATE displays SET revision = revision + 1
-               WHERE organization_id = $org AND id IN (SELECT id FROM users) RETURNING id";
+               WHERE organization_id = $org AND id IN (
+                 SELECT id FROM users
+                 UNION SELECT display_id FROM audience_members WHERE owner_id IN (SELECT id FROM users)
+               ) RETURNING id";
     tx.whole_organization().all(sql, &[&Json(ids)])
 }
 
@@ -184,7 +166,7 @@ pub struct Uses {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Use {
     pub id: String,
-    /// `display`, or a kind of content.
+    /// `display`, `campaign`, `cast`, `emergency`, or a kind of content.
     pub kind: String,
     pub name: String,
     pub stage: Stage,
@@ -195,9 +177,11 @@ pub fn uses_of(tx: Tx, names: &[impl Serialize]) -> Result<Uses> {
     let id = Json(names);
     let from = "FROM uses u LEFT JOIN content c ON c.id = u.user_id
                 LEFT JOIN displays d ON d.id = u.user_id AND $within(d.location_id)
+                LEFT JOIN claims l ON l.owner_id = u.user_id AND l.place = 0 AND l.kind <> 'schedule'
                 WHERE u.organization_id = $org AND u.used_id IN (SELECT value FROM $each($1))
-                AND coalesce(c.id, d.id) IS NOT NULL";
-    let columns = "u.user_id AS id, coalesce(c.kind, 'display') AS kind, coalesce(c.name, d.name) AS name, u.stage";
+                AND coalesce(c.id, d.id, l.owner_id) IS NOT NULL";
+    let columns = "u.user_id AS id, coalesce(c.kind, l.kind, 'display') AS kind,
+                   coalesce(c.name, d.name, l.name) AS name, u.stage";
     Ok(Uses {
         count: tx.one(&format!("SELECT count(*) {from}"), &[&id])?,
         items: tx.all(&format!("SELECT {columns} {from} ORDER BY u.stage DESC, u.user_id LIMIT 50"), &[&id])?,

@@ -21,6 +21,7 @@ mod scenes;
 mod operation;
 
 // What everything stands on.
+mod audiences;
 mod blobs;
 mod clock;
 mod content;

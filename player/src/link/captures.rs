@@ -49,7 +49,7 @@ async fn send(
     let Captured { picture, showing } = link.remote.capture().await?;
     let file = Bytes::from(aside(move || encode(&picture)).await);
     let capture = match showing {
-        Some(Showing { revision, content_id, version }) => {
+        Some(Showing { revision, content_id, version, .. }) => {
             Capture { command_id, revision, content_id, version, video_hidden: false }
         }
         None => Capture { command_id, ..Capture::default() },

@@ -288,7 +288,12 @@ impl Playback {
         if matches!(piece.material, Material::Card(_)) {
             self.showing = None;
         } else if self.show.has(piece) && composition.size == self.size {
-            let showing = |revision| Showing { revision, content_id: piece.id.clone(), version: piece.version };
+            let showing = |revision| Showing {
+                revision,
+                content_id: piece.id.clone(),
+                version: piece.version,
+                level_id: String::new(),
+            };
             self.showing = self.show.revision.clone().map(showing);
         }
     }

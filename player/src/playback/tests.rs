@@ -12,7 +12,7 @@ const STANDBY: u8 = 1;
 
 /// A loop of one second for each of these shades.
 fn show(revision: &str, shades: &[u8]) -> Show {
-    let items = shades.iter().map(|shade| Item { content_id: shade.to_string(), duration_ms: 1000 }).collect();
+    let items = shades.iter().map(|shade| Item::new(shade.to_string(), 1000)).collect();
     let piece = |shade: &u8| Piece { id: shade.to_string(), version: 1, material: Material::Unreadable };
     Show {
         revision: Some(revision.into()),

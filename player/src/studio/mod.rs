@@ -94,7 +94,7 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
     let paint =
         |document: &Document, fonts: &Fonts, media: &MediaSet| Composer::new(0).compose(document, fonts, media, *size);
     let Composed { composition, faults } = match &piece.material {
-        Material::Sent(Source::Scene { document, media, fonts }) => {
+        Material::Sent(Source::Scene { document, media, fonts, .. }) => {
             let fonts = Fonts::new(fonts.iter().map(open).collect::<Result<_, _>>()?);
             let mut files = MediaSet::new();
             for (id, item) in media {

@@ -1,6 +1,7 @@
 //! Locations: the tree of places that displays hang in.
 
 use jiff::tz::TimeZone;
+use placard_program::{Rule, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,14 +32,39 @@ pub fn chosen(cx: &Context, given: Option<LocationId>) -> Result<Option<Location
     given.map_or(Ok(cx.caller.scope.pin.clone()), |id| get(cx.tx, &id).map(|location| Some(location.id)))
 }
 
-/// The time zone at a location: its own, else that of the nearest above it, else the organization's.
+/// What holds at a location: its own, else that of the nearest above it, else the organization's.
+pub struct Setting {
+    pub zone: Zone,
+    pub hours: Option<Hours>,
+}
+
+/// Opening hours, and the location that has them.
+#[derive(Deserialize)]
+pub struct Hours {
+    pub id: LocationId,
+    pub name: String,
+    pub opening_hours: Vec<Rule>,
+}
+
+pub fn setting(tx: Tx, id: Option<&LocationId>) -> Result<Setting> {
+    let nearest = |columns: &str, with: &str| {
+        format!(
+            "SELECT {columns} FROM location_tree t JOIN locations l ON l.id = t.ancestor_id
+             WHERE t.organization_id = $org AND t.location_id = $1 AND l.{with} IS NOT NULL
+             ORDER BY (SELECT count(*) FROM location_tree WHERE location_id = l.id) DESC LIMIT 1"
+        )
+    };
+    let zone = format!(
+        "SELECT coalesce(({}), time_zone) FROM organizations WHERE id = $org",
+        nearest("l.time_zone", "time_zone")
+    );
+    let tx = tx.whole_organization();
+    Ok(Setting { zone: tx.one(&zone, &[&id])?, hours: tx.find(&nearest("l.*", "opening_hours"), &[&id])? })
+}
+
+/// The name of the time zone at a location.
 pub fn time_zone(tx: Tx, id: Option<&LocationId>) -> Result<String> {
-    let sql = "SELECT coalesce((
-                 SELECT l.time_zone FROM location_tree t JOIN locations l ON l.id = t.ancestor_id
-                 WHERE t.location_id = $1 AND l.time_zone IS NOT NULL
-                 ORDER BY (SELECT count(*) FROM location_tree WHERE location_id = l.id) DESC LIMIT 1
-               ), time_zone) FROM organizations WHERE id = $org";
-    tx.whole_organization().one(sql, &[&id])
+    Ok(setting(tx, id)?.zone.to_string())
 }
 
 /// SQL for whether the location in `column` is the one in `param` or lies below it.
@@ -98,7 +124,7 @@ impl Change for CreateLocation {
     fn run(self, cx: &mut Context) -> Result<Location> {
         let (id, parent) = (LocationId::generate(), chosen(cx, self.parent_id)?);
         let zone = self.time_zone.as_deref().map(zone_name).transpose()?;
-        let sql = "INSERT INTO locations VALUES ($1, $org, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+        let sql = "INSERT INTO locations VALUES ($1, $org, $2, $3, $4, $5, $6, NULL) ON CONFLICT DO NOTHING";
         if cx.tx.run(sql, &[&id, &parent, &self.name, &self.name.key(), &zone, &self.external_id])? == 0 {
             let hint = "Give it another, or use the location that has it.";
             return Err(Error::invalid("externalId", "Another location has this externalId.", hint));

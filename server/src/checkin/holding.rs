@@ -128,7 +128,7 @@ impl Screens {
 /// Cuts a report down to what is worth keeping, so that one screen cannot fill the database or a tool's result.
 fn bounded(mut check_in: CheckIn) -> CheckIn {
     let CheckIn { capabilities: screen, faults, results, showing, .. } = &mut check_in;
-    showing.iter_mut().for_each(|showing| crate::programs::reel::to_content_id(&mut showing.content_id));
+    showing.iter_mut().for_each(|showing| crate::programs::repertoire::to_content_id(&mut showing.content_id));
     faults.truncate(MAX_FAULTS);
     results.truncate(MAX_LIST_LENGTH);
     screen.widgets.truncate(MAX_LIST_LENGTH);
@@ -138,7 +138,11 @@ fn bounded(mut check_in: CheckIn) -> CheckIn {
         .chain([&mut screen.app_version, &mut screen.renderer])
         .chain(&mut screen.video_decoder)
         .chain(results.iter_mut().filter_map(|result| result.error.as_mut()))
-        .chain(showing.iter_mut().flat_map(|showing| [&mut showing.revision, &mut showing.content_id]))
+        .chain(
+            showing
+                .iter_mut()
+                .flat_map(|showing| [&mut showing.revision, &mut showing.content_id, &mut showing.level_id]),
+        )
         .for_each(clip);
     check_in
 }

@@ -9,19 +9,22 @@ use std::{
 use bytes::Bytes;
 use moka::future::Cache;
 use placard_program::{
-    BlobHash, BlobRef, Composition, Content, Item, Loop, Program, Rotation, Source,
+    BlobHash, BlobRef, Composition, Content, Crop, Program, Rotation, Source, Timeline,
     checkin::{Capabilities, ScreenKind},
 };
 use placard_scene::{Document, Size, Widget};
 
-use super::{Held, sizes, standby};
+use super::{Held, sizes};
 use crate::{
     blobs,
     db::Tx,
     error::{Error, Result, blocking},
     id::DisplayId,
     media::{self, Assets, Ready},
-    programs::reel::{Reel, Turn},
+    programs::{
+        claims,
+        repertoire::{Picture, Repertoire},
+    },
     services::Services,
     studio::Studio,
 };
@@ -67,31 +70,57 @@ impl Programs {
             ScreenKind::Native => screen.size.within(self.services.limits.max_canvas_side),
             ScreenKind::Web => sizes::for_browser(screen.size, screen),
         };
-        let (content_id, now) = (display.default_content_id.clone(), self.services.clock.now());
-        let read = move |tx: Tx| content_id.map_or(Ok(None), |id| Reel::of(tx, &id, shape, now));
-        let reel = self.services.read(&display.scope(), read).await?;
-        let Reel { anchor, turns, sound } =
-            reel.unwrap_or_else(|| Reel::of_card(Program::STANDBY, standby::card(&display.name, screen.size)));
-
-        let (mut items, mut contents) = (Vec::new(), BTreeMap::new());
-        for Turn { key, version, document, assets, videos, duration_ms } in turns {
-            items.push(Item { content_id: key.clone(), duration_ms });
-            let is_known = |widget: &Widget| screen.widgets.iter().any(|known| known == widget.config.widget_type());
-            let size = match display.kind {
-                ScreenKind::Native if document.widgets.iter().all(is_known) => None,
-                ScreenKind::Native => Some(shape),
-                ScreenKind::Web => Some(sizes::for_browser(document.canvas.size(), screen)),
-            };
-            let mut source = Source::clone(&*self.source(document, assets, size).await?);
-            if let (ScreenKind::Web, Source::Composed(composition)) = (display.kind, &mut source) {
-                self.use_web_copies(display, composition, &videos).await?;
+        let now = self.services.clock.now();
+        let (id, mut repertoire) = (display.id.clone(), Repertoire::new(&display.name, shape, display.crop, now));
+        let read = move |tx: Tx| {
+            let plan = claims::plan(tx, &id, now)?;
+            let stack = repertoire.stack(tx, &plan)?;
+            let mut reserves = Vec::new();
+            for claim in &plan.reserves {
+                let name = repertoire.claimed(tx, claim)?;
+                reserves.extend(repertoire.playlists.run(&name, &plan.zone, None, now.0).order.items);
             }
-            contents.insert(key, Content { version, source });
+            let with_assets = |(name, picture): (String, Picture)| Ok((name, picture.assets(tx, now)?, picture));
+            Ok((stack, reserves, repertoire.pictures.into_iter().map(with_assets).collect::<Result<Vec<_>>>()?))
+        };
+        let (stack, reserves, pictures) = self.services.read(&display.scope(), read).await?;
+
+        let mut contents = BTreeMap::new();
+        for (name, assets, picture) in pictures {
+            contents.insert(name, self.content(display, screen, picture, assets).await?);
         }
-        let blobs = contents.values().flat_map(|content| content.source.blobs()).chain(sound);
+        let sounds = stack.playlists.0.values().filter_map(|playlist| playlist.sound);
+        let blobs = contents.values().flat_map(|content| content.source.blobs()).chain(sounds);
         self.sent.insert(display.id.clone(), Arc::new(blobs.map(|blob| (blob.hash, blob)).collect()));
-        let default = Loop { anchor_ms: anchor.0, items, sound };
-        Ok(Program { rotation: display.rotation, volume: display.volume, default, contents })
+        let default = stack.at(now.0).winner.map(|(_, order)| order).unwrap_or_default();
+        let (stack, timeline) = match display.kind {
+            ScreenKind::Native => (Some(stack), None),
+            ScreenKind::Web => (None, Some(blocking(move || Ok(Timeline::of(&stack, [], now.0))).await?)),
+        };
+        let reserves = reserves.into_iter().map(|item| item.content_id).collect();
+        Ok(Program { rotation: display.rotation, volume: display.volume, default, stack, timeline, reserves, contents })
+    }
+
+    async fn content(
+        &self,
+        display: &Held,
+        screen: &Capabilities,
+        picture: Picture,
+        assets: Assets,
+    ) -> Result<Content> {
+        let videos = picture.videos();
+        let Picture { version, document, size, crop, .. } = picture;
+        let is_known = |widget: &Widget| screen.widgets.iter().any(|known| known == widget.config.widget_type());
+        let size = match display.kind {
+            ScreenKind::Native if document.widgets.iter().all(is_known) => None,
+            ScreenKind::Web if crop.is_none() => Some(sizes::for_browser(document.canvas.size(), screen)),
+            ScreenKind::Native | ScreenKind::Web => Some(size),
+        };
+        let mut source = Source::clone(&*self.source(document, assets, size, crop).await?);
+        if let (ScreenKind::Web, Source::Composed(composition)) = (display.kind, &mut source) {
+            self.use_web_copies(display, composition, &videos).await?;
+        }
+        Ok(Content { version, source })
     }
 
     /// Gives a browser each video's web copy. Many TVs cannot turn a video, so a turned display gets a turned copy,
@@ -115,19 +144,25 @@ impl Programs {
     }
 
     /// A scene composed at `size`, or with none, left for the screen to compose.
-    async fn source(&self, document: Document, assets: Assets, size: Option<Size>) -> Result<Arc<Source>> {
-        let key = BlobHash::of(&serde_json::to_vec(&(&document, &assets, size))?);
+    async fn source(
+        &self,
+        document: Document,
+        assets: Assets,
+        size: Option<Size>,
+        crop: Option<Crop>,
+    ) -> Result<Arc<Source>> {
+        let key = BlobHash::of(&serde_json::to_vec(&(&document, &assets, size, crop))?);
         let make = async {
             Ok::<_, Error>(Arc::new(match size {
                 Some(size) => Source::Composed(self.compose(document, assets, size).await?),
-                None => self.with_fonts(document, assets).await?,
+                None => self.with_fonts(document, assets, crop).await?,
             }))
         };
         // Boxed, so that each of thousands of held check-ins does not carry room for this.
         Ok(Box::pin(self.sources.try_get_with(key, make)).await?)
     }
 
-    async fn with_fonts(&self, document: Document, assets: Assets) -> Result<Source> {
+    async fn with_fonts(&self, document: Document, assets: Assets, crop: Option<Crop>) -> Result<Source> {
         let services = self.services.clone();
         let choose = move || {
             let (media, fonts) = assets.open(&services);
@@ -139,7 +174,12 @@ impl Programs {
             let put = async { Ok::<_, Error>((self.services.blobs.put(vec![file.clone()]).await?[0], file)) };
             Ok::<_, Error>(self.fonts.try_get_with(key, put).await?.0)
         };
-        Ok(Source::Scene { fonts: futures::future::try_join_all(files.into_iter().map(store)).await?, document, media })
+        Ok(Source::Scene {
+            fonts: futures::future::try_join_all(files.into_iter().map(store)).await?,
+            document,
+            media,
+            crop,
+        })
     }
 
     async fn compose(&self, document: Document, assets: Assets, size: Size) -> Result<Composition<BlobRef>> {

@@ -42,6 +42,7 @@ pub struct Ready {
     fit: Option<Fit>,
     pub duration_ms: Option<u64>,
     pub pages: Option<u32>,
+    pub expires_at: Option<Time>,
     copies: Copies,
     captions_id: Option<MediaId>,
 }

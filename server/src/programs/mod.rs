@@ -1,7 +1,10 @@
 //! What displays are given to play.
 
+mod anchors;
+pub mod claims;
+mod notices;
 mod playlists;
-pub mod reel;
+pub mod repertoire;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -112,7 +112,7 @@ impl Query for RenderScene {
             let (media, fonts) = assets.open(&services);
             let image = limit.fit(size, |size| {
                 let composed = studio.composer.compose(&document, &fonts, &media, size);
-                rendered.faults = composed.faults;
+                rendered.faults = [composed.faults, placard_render::export_faults(&composed.composition)].concat();
                 let frame = placard_render::preview(&composed.composition, at);
                 match format {
                     Format::Png => Image { format, size, bytes: encode::frame_png(&frame).into() },

@@ -98,6 +98,9 @@ pub struct Showing {
     pub content_id: String,
     /// Its published version.
     pub version: u32,
+    /// The id of the level that it comes from.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub level_id: String,
 }
 
 /// What the server answers.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::BlobRef;
 
 /// Items that play in turn, without end. Screens that share a loop are in step without talking to each other.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Loop {
     /// A time at which the first item began, in milliseconds since 1970.
@@ -20,13 +20,23 @@ pub struct Loop {
 }
 
 /// One turn in a loop.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Item {
     /// The id of one of the program's contents.
     pub content_id: String,
     /// How long it shows. The only item of a loop stays, whatever this says.
     pub duration_ms: u32,
+    /// Whether, in a zone, it covers the whole scene.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fullscreen: bool,
+}
+
+impl Item {
+    /// An item that keeps to its zone.
+    pub fn new(content_id: impl Into<String>, duration_ms: u32) -> Self {
+        Self { content_id: content_id.into(), duration_ms, fullscreen: false }
+    }
 }
 
 /// Where a loop stands.
@@ -44,7 +54,7 @@ pub struct Position {
 impl Loop {
     /// A loop that stays on one content.
     pub fn of_one(content_id: impl Into<String>, anchor_ms: i64) -> Self {
-        Self { anchor_ms, items: vec![Item { content_id: content_id.into(), duration_ms: 0 }], sound: None }
+        Self { anchor_ms, items: vec![Item::new(content_id, 0)], sound: None }
     }
 
     /// The position at a time, which may lie before the anchor. `None` when there is nothing to play.

@@ -6,7 +6,7 @@ use placard_scene::{Document, MediaKind, Size, widgets::Fit};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobRef, Composition, Loop};
+use crate::{BlobRef, Composition, Crop, Loop, Stack, Timeline};
 
 /// What one display plays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,15 @@ pub struct Program {
     pub volume: u8,
     /// What plays. A display with nothing assigned gets a loop of the standby card.
     pub default: Loop,
+    /// For a native player, the rules that say what plays when.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stack: Option<Stack>,
+    /// For a web display, what those rules come to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Timeline>,
+    /// The contents that are kept at hand for an emergency.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reserves: Vec<String>,
     /// Everything that a loop names, by content id.
     pub contents: BTreeMap<String, Content>,
 }
@@ -45,6 +54,9 @@ pub enum Source {
         media: BTreeMap<String, MediaRef>,
         /// The font files that it needs, in the server's order of preference. No other font may be used.
         fonts: Vec<BlobRef>,
+        /// On a video wall, the part of it that this screen shows.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        crop: Option<Crop>,
     },
     /// The server has composed it, for a web display or for a player that lacks one of its widgets.
     Composed(Composition<BlobRef>),
@@ -68,6 +80,8 @@ pub struct MediaRef {
 impl Program {
     /// The content id of the card that shows when nothing is assigned.
     pub const STANDBY: &str = "standby";
+    /// The content id of a screen that is suspended or closed.
+    pub const BLACK: &str = "black";
 }
 
 fn full_volume() -> u8 {

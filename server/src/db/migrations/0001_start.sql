@@ -21,6 +21,7 @@ CREATE TABLE locations (
   name_key TEXT NOT NULL,
   time_zone TEXT,
   external_id TEXT,
+  opening_hours TEXT,
   UNIQUE (organization_id, external_id)
 );
 CREATE INDEX locations_listed ON locations (organization_id, id);
@@ -113,7 +114,8 @@ CREATE TABLE content (
   version BIGINT,
   anchor BIGINT,
   body TEXT,
-  fault TEXT
+  fault TEXT,
+  resumed TEXT NOT NULL DEFAULT '[]'
 );
 
 -- What each object refers to, by its draft or live.
@@ -232,7 +234,11 @@ CREATE TABLE displays (
   kind TEXT NOT NULL,
   rotation BIGINT,
   volume BIGINT NOT NULL DEFAULT 100,
+  time_zone TEXT,
+  suspended BOOLEAN NOT NULL DEFAULT FALSE,
+  crop TEXT,
   default_content_id TEXT,
+  schedule_id TEXT,
   revision BIGINT NOT NULL DEFAULT 1,
   secret_hash TEXT UNIQUE,
   connected_at BIGINT,
@@ -250,6 +256,76 @@ CREATE TABLE display_tags (
   PRIMARY KEY (display_id, tag)
 );
 CREATE INDEX display_tags_by_tag ON display_tags (organization_id, tag);
+
+CREATE TABLE display_groups (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL
+);
+CREATE INDEX display_groups_listed ON display_groups (organization_id, id);
+
+CREATE TABLE group_members (
+  organization_id TEXT NOT NULL,
+  group_id TEXT NOT NULL REFERENCES display_groups ON DELETE CASCADE,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  PRIMARY KEY (display_id, group_id)
+);
+CREATE INDEX group_members_by_group ON group_members (group_id);
+
+-- Each `by_` column says that there are terms of that kind, of which a display must match one.
+CREATE TABLE audiences (
+  owner_id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  within_location_id TEXT,
+  by_display BOOLEAN NOT NULL,
+  by_location BOOLEAN NOT NULL,
+  by_group BOOLEAN NOT NULL,
+  by_tag BOOLEAN NOT NULL
+);
+CREATE INDEX audiences_listed ON audiences (organization_id);
+
+CREATE TABLE audience_terms (
+  organization_id TEXT NOT NULL,
+  owner_id TEXT NOT NULL REFERENCES audiences ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (owner_id, kind, value)
+);
+
+CREATE VIEW audience_members AS
+SELECT a.organization_id, a.owner_id, d.id AS display_id
+FROM audiences a JOIN displays d ON d.organization_id = a.organization_id
+WHERE (a.within_location_id IS NULL OR EXISTS (
+    SELECT 1 FROM location_tree WHERE ancestor_id = a.within_location_id AND location_id = d.location_id))
+  AND (NOT a.by_display OR EXISTS (
+    SELECT 1 FROM audience_terms WHERE owner_id = a.owner_id AND kind = 'display' AND value = d.id))
+  AND (NOT a.by_location OR EXISTS (
+    SELECT 1 FROM location_tree m CROSS JOIN audience_terms t
+    WHERE m.location_id = d.location_id AND t.owner_id = a.owner_id AND t.kind = 'location' AND t.value = m.ancestor_id))
+  AND (NOT a.by_group OR EXISTS (
+    SELECT 1 FROM group_members m CROSS JOIN audience_terms t
+    WHERE m.display_id = d.id AND t.owner_id = a.owner_id AND t.kind = 'group' AND t.value = m.group_id))
+  AND (NOT a.by_tag OR EXISTS (
+    SELECT 1 FROM display_tags m CROSS JOIN audience_terms t
+    WHERE m.display_id = d.id AND t.owner_id = a.owner_id AND t.kind = 'tag' AND t.value = m.tag));
+
+-- What schedules, campaigns, takeovers and single displays ask of screens. `ends_at` repeats the end in `applies`.
+CREATE TABLE claims (
+  organization_id TEXT NOT NULL,
+  owner_id TEXT NOT NULL,
+  place BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  rank BIGINT NOT NULL,
+  content_id TEXT NOT NULL,
+  applies TEXT NOT NULL,
+  ends_at BIGINT,
+  is_drill BOOLEAN NOT NULL,
+  is_reserve BOOLEAN NOT NULL,
+  PRIMARY KEY (owner_id, place)
+);
+CREATE INDEX claims_by_content ON claims (organization_id, content_id);
 
 -- Connection URLs. `on_trial_since` is set while the browser that opened one may still turn out to be a scanner;
 -- the display then goes back to `previous_secret_hash`.

@@ -30,7 +30,7 @@ proptest! {
         offset_ms in -5_000..5_000_i64,
     ) {
         prop_assume!(durations.iter().any(|&duration| duration > 0));
-        let items = durations.into_iter().map(|duration_ms| Item { content_id: "scene".into(), duration_ms }).collect();
+        let items = durations.into_iter().map(|duration_ms| Item::new("scene", duration_ms)).collect();
         let looped = Loop { anchor_ms, items, sound: None };
         prop_assert_eq!(looped.position(anchor_ms + offset_ms), Some(play_until(&looped, anchor_ms + offset_ms)));
     }

@@ -1,4 +1,6 @@
 //! Tests of loops and motion.
 
 mod loops;
+mod naive;
+mod stacks;
 mod vectors;

@@ -1,9 +1,10 @@
-//! The quiet card that a display shows while it has nothing to play.
+//! What a display shows while it has no content to play.
 
 use placard_scene::{Document, Size};
 use serde_json::json;
 
-pub fn card(name: &str, screen: Size) -> Document {
+/// A quiet card.
+pub fn standby(name: &str, screen: Size) -> Document {
     let (width, height) = if screen.height > screen.width { (1080, 1920) } else { (1920, 1080) };
     let row = |top: i32, h: u32| json!({ "x": 100, "y": height / 2 + top, "w": width - 200, "h": h });
     let fade = json!({ "kind": "fade", "durationMs": 400 });
@@ -29,4 +30,10 @@ pub fn card(name: &str, screen: Size) -> Document {
         "transitions": { "in": fade, "out": fade },
     });
     serde_json::from_value(document).expect("the card is a valid document")
+}
+
+pub fn black(screen: Size) -> Document {
+    let Size { width, height } = screen.within(640);
+    let canvas = json!({ "width": width.max(1), "height": height.max(1), "backgroundColor": "black" });
+    serde_json::from_value(json!({ "canvas": canvas, "widgets": [] })).expect("it is a valid document")
 }

@@ -1,0 +1,84 @@
+//! What a playlist plays, as it is written and stored.
+
+use placard_program::{Rule, When};
+use placard_scene::widgets::Fit;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    clock::Time,
+    id::{self, ContentId, MediaId},
+};
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sequence {
+    /// What plays, in order.
+    #[schemars(length(max = 1000))]
+    pub items: Vec<SequenceItem>,
+    /// Plays them in a random order, which is the same on every screen.
+    #[serde(default)]
+    pub shuffle: bool,
+    /// Outside this, the playlist has nothing to play.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub play_window: Option<PlayWindow>,
+    /// A sound file that repeats in the background.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sound_id: Option<MediaId>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SequenceItem {
+    /// Names the item within its playlist. Left out, it is assigned.
+    #[serde(default = "item_id")]
+    #[schemars(length(min = 1, max = 64), !default, with = "Option<String>")]
+    pub id: String,
+    /// A published scene, a picture, video or document, or another playlist.
+    pub content_id: ContentId,
+    /// How long it shows. Left out, a video or document lasts its own length and all else 10 s. A video repeats to
+    /// fill a longer time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.5, max = 86400))]
+    pub duration_seconds: Option<f64>,
+    /// How a media item fills the screen. Left out, it is the item's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
+    /// How long each page of a document shows; 10 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.5, max = 3600))]
+    pub seconds_per_page: Option<f32>,
+    /// When it is part of the playlist.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Rule>,
+    /// Where the playlist plays in a zone of a scene, this item covers the whole scene.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fullscreen: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PlayWindow {
+    /// Not before this time.
+    pub starts_at: Option<Time>,
+    /// Only before this time.
+    pub ends_at: Option<Time>,
+}
+
+fn item_id() -> String {
+    id::generate("itm")
+}
+
+impl SequenceItem {
+    /// An item with nothing said of it.
+    pub fn of(content_id: ContentId) -> Self {
+        let (id, duration_seconds, fit, seconds_per_page, rule) = (content_id.to_string(), None, None, None, None);
+        Self { id, content_id, duration_seconds, fit, seconds_per_page, rule, fullscreen: false }
+    }
+}
+
+impl From<PlayWindow> for When {
+    fn from(PlayWindow { starts_at, ends_at }: PlayWindow) -> Self {
+        Self { starts_ms: starts_at.map(|time| time.0), ends_ms: ends_at.map(|time| time.0), rule: None }
+    }
+}
