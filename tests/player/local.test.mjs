@@ -34,7 +34,7 @@ test("with nothing to play, the player says why and ends", async (t) => {
     return player.stderr();
   };
   assert.match(await refusal({}), /--server URL, or a file or folder/);
-  assert.match(await refusal({ args: [folder] }), /holds no scene or picture/);
+  assert.match(await refusal({ args: [folder] }), /holds no scene, picture, video or PDF/);
   assert.match(await refusal({ args: [join(folder, "absent.png")] }), /cannot read .*absent.png/);
   const path = join(folder, "scene.json");
   writeFileSync(path, JSON.stringify(document([widget("txet", [0, 0, 9, 9], {})])));

@@ -53,6 +53,7 @@ export async function startMock() {
     }
     if (route !== "blobs" || !blobs.has(hash)) return response.writeHead(404).end();
     mock.downloads.push(hash);
+    mock.ranges.push(request.headers.range);
     mock.sendBlob(blobs.get(hash), response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -70,6 +71,8 @@ export async function startMock() {
     captures: [],
     /** The hashes of the blobs that were asked for. */
     downloads: [],
+    /** The `Range` header of each of those requests. */
+    ranges: [],
     credentials: new Set(),
     /** How far its clock is ahead of this machine's. */
     aheadMs: 0,
@@ -84,10 +87,10 @@ export async function startMock() {
     },
     unpair: (code) => become({ pairing: { code, url: `${url}/pair/${code}` } }),
     /** Plays sources, by content id, in a loop. It gives the revision. */
-    play(sources, { rotation = null, durationMs = 0, anchorMs = 0, version = 1 } = {}) {
+    play(sources, { rotation = null, durationMs = 0, anchorMs = 0, version = 1, volume, sound } = {}) {
       const items = Object.keys(sources).map((contentId) => ({ contentId, durationMs }));
       const contents = Object.fromEntries(Object.entries(sources).map(([id, source]) => [id, { version, source }]));
-      return become({ program: { rotation, default: { anchorMs, items }, contents } });
+      return become({ program: { rotation, volume, default: { anchorMs, items, sound }, contents } });
     },
     /** Queues a command, and gives its id. */
     command(kind, id = `cmd_${++serial}`) {

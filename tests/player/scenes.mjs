@@ -32,6 +32,12 @@ export function photo(blob, transitions) {
   return scene(document([image], { transitions }), { media: { med_1: { blob } } });
 }
 
+/** A source filled by a video, with further widgets over it. */
+export function film(blob, { config, over = [], transitions } = {}) {
+  const video = widget("video", [0, 0, 640, 360], { mediaId: "med_1", ...config });
+  return scene(document([video, ...over], { transitions }), { media: { med_1: { blob, kind: "video" } } });
+}
+
 /** A PNG of one colour, stored plainly so that its length follows its size. */
 export function png(color, width = 64, height = 36) {
   const picture = new PNG({ width, height });

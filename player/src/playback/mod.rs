@@ -5,12 +5,14 @@ mod shelf;
 #[cfg(test)]
 mod tests;
 mod turn;
+#[cfg(test)]
+mod video_tests;
 
 use std::sync::Arc;
 
 use placard_media::sound::{Repeat, Voice};
 use placard_program::{Position, Rotation, checkin::Showing};
-use placard_render::{Composed, Frame, Video};
+use placard_render::{Composed, Frame, Video, Zones};
 use placard_scene::Size;
 use projector::Projection;
 pub use projector::Projector;
@@ -263,10 +265,10 @@ impl Playback {
         let pictures: Vec<_> = new.videos().into_iter().zip(&new_videos.pictures).chain(old_pictures).collect();
         let picture = |video: &Video, _| pictures.iter().find(|(own, _)| std::ptr::eq(*own, video))?.1.clone();
         let between = old.as_ref().and_then(|(old, old_elapsed_ms)| {
-            Frame::between_with(old, *old_elapsed_ms, &new, steady_ms - turn.since_ms, picture)
+            Frame::between_with(old, *old_elapsed_ms, &new, steady_ms - turn.since_ms, picture, &Zones::new())
         });
         let is_over = between.is_none();
-        let frame = between.unwrap_or_else(|| Frame::at_with(&new, turn.elapsed_ms(steady_ms), picture));
+        let frame = between.unwrap_or_else(|| Frame::at_with(&new, turn.elapsed_ms(steady_ms), picture, &Zones::new()));
         if is_over {
             self.leaving = None;
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod container;
 mod decoder;
+mod grader;
 mod hardware;
 mod planes;
 mod reel;

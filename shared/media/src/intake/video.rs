@@ -2,7 +2,7 @@
 
 mod color;
 mod encode;
-mod tones;
+pub(crate) mod tones;
 
 use std::path::Path;
 

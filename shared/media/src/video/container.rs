@@ -7,6 +7,7 @@ use ffmpeg_next::{
     format::{self, context::StreamIo, stream::Disposition},
     log,
     media::Type,
+    packet,
 };
 
 use super::VideoError;
@@ -138,9 +139,15 @@ impl Container {
             self.seek(FAR_MS)?;
             let mut end_ms = 0.0_f64;
             while let Some(packet) = self.packet() {
-                let length_ms = if packet.duration() > 0 { packet.duration() as f64 * self.tick_ms } else { 0.0 };
-                let length_ms = if length_ms > 0.0 { length_ms } else { self.frame_ms() };
-                end_ms = end_ms.max(packet.pts().or(packet.dts()).map_or(0.0, |at| self.time_ms(at)) + length_ms);
+                let length_ms =
+                    if packet.duration() > 0 { packet.duration() as f64 * self.tick_ms } else { self.frame_ms() };
+                let ends_ms = packet.pts().or(packet.dts()).map_or(0.0, |at| self.time_ms(at)) + length_ms;
+                // An MP3 is filled up with silence, which would be a gap each time that it repeats.
+                if let Some(padding) = padding(&packet).filter(|_| format == "mp3") {
+                    end_ms = ends_ms - f64::from(padding) * 1e3 / f64::from(self.decoder()?.audio()?.rate());
+                    break;
+                }
+                end_ms = end_ms.max(ends_ms);
             }
             end_ms
         };
@@ -165,6 +172,12 @@ impl Container {
 /// A song's cover art is not a video.
 fn best(input: &format::context::Input, kind: Type) -> Option<Stream<'_>> {
     input.streams().best(kind).filter(|track| !track.disposition().contains(Disposition::ATTACHED_PIC))
+}
+
+/// How many samples at a packet's end are not part of the sound, if any.
+fn padding(packet: &Packet) -> Option<u32> {
+    let skip = packet.side_data().find(|data| data.kind() == packet::side_data::Type::SkipSamples)?;
+    Some(u32::from_le_bytes(skip.data().get(4..8)?.try_into().ok()?)).filter(|samples| *samples > 0)
 }
 
 fn tick_ms(track: &Stream<'_>) -> f64 {

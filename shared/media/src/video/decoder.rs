@@ -164,3 +164,33 @@ fn threads(container: &Container) -> usize {
     let is_light = f64::from(width) * f64::from(height) / container.frame_ms() <= LIGHT_WORK;
     if is_light { (cores - 1).clamp(1, 3) } else { cores.min(8) }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use ffmpeg_next::{codec::Id, media::Type};
+
+    use super::*;
+
+    /// Software decoders stand in for hardware: one that does not open for this track, and the right one.
+    #[test]
+    fn a_decoder_that_fails_in_mid_stream_is_replaced_and_no_frame_is_lost_or_repeated() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let arguments = "-v error -y -f lavfi -i testsrc2=s=64x48:r=10:d=3 -c:v libx264 -g 10 -f mp4".split(' ');
+        assert!(Command::new("ffmpeg").args(arguments).arg(file.path()).status().unwrap().success());
+        let way = |name, id| Accelerator { name, codec: decoder::find(id).unwrap(), device: None };
+        let open = |ways| Decoder::open(Container::open(file.path(), Type::Video).unwrap(), ways).unwrap();
+        let (mut plain, mut failing) = (open(Vec::new()), open(vec![way("absent", Id::VP8), way("fickle", Id::H264)]));
+        for number in 0..30 {
+            if number == 14 {
+                // From here on it refuses every packet.
+                failing.codec = decoder::new().open_as(decoder::find(Id::PNG)).unwrap();
+            }
+            let (expected, found) = (plain.next().unwrap().unwrap(), failing.next().unwrap().unwrap());
+            assert!(found.at_ms == expected.at_ms && found.frame.data(0)[..64] == expected.frame.data(0)[..64]);
+            assert_eq!(failing.name(), if number < 14 { "fickle" } else { SOFTWARE });
+        }
+        assert!(failing.next().unwrap().is_none() && !failing.has_met_damage());
+    }
+}

@@ -52,12 +52,26 @@ pub enum Matrix {
 
 impl Matrix {
     /// The shares of red and of blue in luma.
-    pub fn weights(self) -> (f32, f32) {
+    pub(super) fn luma_shares(self) -> (f32, f32) {
         match self {
             Self::Bt601 => (0.299, 0.114),
             Self::Bt709 => (0.2126, 0.0722),
             Self::Bt2020 => (0.2627, 0.0593),
         }
+    }
+
+    /// Red chroma's weight in red, blue's and red's in green, and blue's in blue.
+    pub fn chroma_weights(self) -> [f32; 4] {
+        let (red, blue) = self.luma_shares();
+        let (green, to_red, to_blue) = (1.0 - red - blue, 2.0 * (1.0 - red), 2.0 * (1.0 - blue));
+        [to_red, -to_blue * blue / green, -to_red * red / green, to_blue]
+    }
+}
+
+impl Colors {
+    /// The luma of black, and how many steps luma and chroma span.
+    pub fn levels(self) -> (f32, f32, f32) {
+        if self.is_full_range { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) }
     }
 }
 

@@ -12,7 +12,12 @@ use ffmpeg_next::{
 };
 use placard_scene::Size;
 
-use super::{Colors, Matrix, Plane, Planes, VideoError, container::Container, hardware};
+use super::{
+    Colors, Matrix, Plane, Planes, VideoError,
+    container::Container,
+    grader::{self, Grader},
+    hardware,
+};
 
 /// Shapes the frames of one track.
 pub struct Shaper {
@@ -20,6 +25,7 @@ pub struct Shaper {
     true_size: Size,
     wanted: Option<Size>,
     scaler: Option<scaling::Context>,
+    grader: Option<Grader>,
     pool: Pool,
 }
 
@@ -45,7 +51,7 @@ impl Shaper {
         }
         let stretch = Some(f64::from(shape)).filter(|stretch| (0.1..=10.0).contains(stretch)).unwrap_or(1.0);
         let true_size = turn.apply(Size::new(((f64::from(width) * stretch).round() as u32).max(1), height as u32));
-        Ok(Self { turn, true_size, wanted, scaler: None, pool: Pool::default() })
+        Ok(Self { turn, true_size, wanted, scaler: None, grader: None, pool: Pool::default() })
     }
 
     /// The video's size, upright and in square pixels.
@@ -54,7 +60,8 @@ impl Shaper {
     }
 
     pub fn shape(&mut self, frame: frame::Video) -> Result<Planes, VideoError> {
-        let (colors, stored) = (colors(&frame), Size::new(frame.width(), frame.height()));
+        let (mut colors, tones) = (colors(&frame), grader::need(&frame));
+        let stored = Size::new(frame.width(), frame.height());
         let size = self.wanted.map_or(stored, |wanted| self.turn.apply(wanted));
         // The scaler keeps a JPEG's full range only between formats that are named for it.
         let format = if name(&frame).starts_with("yuvj") { Pixel::YUVJ420P } else { Pixel::YUV420P };
@@ -71,6 +78,13 @@ impl Shaper {
             };
             let scaler = self.scaler.insert(scaler);
             frame = self.pool.write(format, size, |scaled| Ok(scaler.run(&frame, scaled)?))?;
+        }
+        if let Some((curve, gamut)) = tones {
+            let grader = Grader::of(&mut self.grader, (std::mem::replace(&mut colors, grader::GRADED), curve, gamut));
+            frame = self.pool.write(format, size, |graded| {
+                grader.grade(&frame, graded);
+                Ok(())
+            })?;
         }
         if self.turn != Turn::default() {
             frame = self.pool.write(format, self.turn.apply(size), |upright| {

@@ -3,5 +3,9 @@
 mod colors;
 mod drawings;
 mod inputs;
+mod intake;
 mod pictures;
+mod reels;
 mod refusals;
+mod sounds;
+mod videos;

@@ -58,12 +58,7 @@ impl Slot {
 }
 
 /// What the shader turns samples into colours with: the `levels` and the `weights` of an instance.
-pub fn conversion(Colors { matrix, is_full_range }: Colors) -> ([f32; 4], [f32; 4]) {
-    let (black, luma_span, chroma_span) = if is_full_range { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
-    let (red, blue) = matrix.weights();
-    let (green, to_red, to_blue) = (1.0 - red - blue, 2.0 * (1.0 - red), 2.0 * (1.0 - blue));
-    (
-        [black / 255.0, 128.0 / 255.0, 255.0 / luma_span, 255.0 / chroma_span],
-        [to_red, -to_blue * blue / green, -to_red * red / green, to_blue],
-    )
+pub fn conversion(colors: Colors) -> ([f32; 4], [f32; 4]) {
+    let (black, luma_span, chroma_span) = colors.levels();
+    ([black / 255.0, 128.0 / 255.0, 255.0 / luma_span, 255.0 / chroma_span], colors.matrix.chroma_weights())
 }

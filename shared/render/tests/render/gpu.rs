@@ -11,7 +11,7 @@ use placard_scene::{Color, Rect, Size};
 
 use crate::pictures::assert_matches_references;
 
-fn on_each_backend(test: impl Fn(Gpu)) {
+pub fn on_each_backend(test: impl Fn(Gpu)) {
     // GL instances share one EGL display, which the first to be dropped would end under the others.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
@@ -26,7 +26,7 @@ fn pattern(width: u32, height: u32) -> Arc<Bitmap> {
     Arc::new(Bitmap::new(Size::new(width, height), (0..width * height).map(pixel).collect()))
 }
 
-fn quad(rect: Rect, fill: Fill) -> Quad {
+pub fn quad(rect: Rect, fill: Fill) -> Quad {
     Quad { rect, radius: 0.0, visible: rect, rotation: 0.0, opacity: 1.0, fill }
 }
 

@@ -10,6 +10,7 @@ mod gpu;
 mod inputs;
 mod panel;
 mod pictures;
+mod planes;
 mod scenes;
 mod text;
 mod tolerance;

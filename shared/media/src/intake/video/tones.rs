@@ -35,19 +35,24 @@ pub fn cube(curve: Curve, gamut: Gamut) -> String {
     let levels: Vec<_> = (0..POINTS).map(|n| curve.light(n as f32 / (POINTS - 1) as f32)).collect();
     let mut file = format!("LUT_3D_SIZE {POINTS}\n");
     for n in 0..POINTS.pow(3) {
-        let mut light = [n, n / POINTS, n / POINTS / POINTS].map(|index| levels[index % POINTS]);
-        if curve == Curve::Hlg {
-            // HLG records the scene's light, which a screen shows with more contrast (ITU-R BT.2100).
-            let gain = PEAK * dot([0.2627, 0.678, 0.0593], light).powf(0.2);
-            light = light.map(|channel| channel * gain);
-        }
-        let light = gamut.to_bt709().map(|row| dot(row, light).max(0.0));
-        // All channels are dimmed alike, which keeps the hue.
-        let gain = if curve == Curve::Ordinary { 1.0 } else { dimming(light.into_iter().fold(0.0, f32::max)) };
-        let [r, g, b] = light.map(|channel| (channel * gain).min(1.0).powf(GAMMA.recip()));
+        let light = [n, n / POINTS, n / POINTS / POINTS].map(|index| levels[index % POINTS]);
+        let [r, g, b] = shown(curve, gamut, light);
         writeln!(file, "{r:.4} {g:.4} {b:.4}").expect("a string takes every write");
     }
     file
+}
+
+/// The R'G'B' of BT.709 for the light that [`Curve::light`] gives.
+pub fn shown(curve: Curve, gamut: Gamut, mut light: [f32; 3]) -> [f32; 3] {
+    if curve == Curve::Hlg {
+        // HLG records the scene's light, which a screen shows with more contrast (ITU-R BT.2100).
+        let gain = PEAK * dot([0.2627, 0.678, 0.0593], light).powf(0.2);
+        light = light.map(|channel| channel * gain);
+    }
+    let light = gamut.to_bt709().map(|row| dot(row, light).max(0.0));
+    // All channels are dimmed alike, which keeps the hue.
+    let gain = if curve == Curve::Ordinary { 1.0 } else { dimming(light.into_iter().fold(0.0, f32::max)) };
+    light.map(|channel| (channel * gain).min(1.0).powf(GAMMA.recip()))
 }
 
 /// The factor that bends light above the knee smoothly, so that the peak comes to 1 (an extended Reinhard curve).
@@ -66,7 +71,7 @@ fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
 
 impl Curve {
     /// For HLG it is the scene's light, from 0 to 1.
-    fn light(self, signal: f32) -> f32 {
+    pub fn light(self, signal: f32) -> f32 {
         match self {
             Self::Ordinary => signal.powf(GAMMA),
             Self::Pq => {

@@ -21,6 +21,8 @@ const HURRY_MS: f64 = 200.0;
 const LEAP_MS: f64 = 1000.0;
 /// How long the way from a key frame to the clock's position may stay unseen.
 const JOIN_MS: f64 = 3000.0;
+/// After this much of that way, one of its frames stands in, so that the screen need not keep what it showed before.
+const PEEK_MS: f64 = 200.0;
 
 /// Fills the queue until the clip ends or nobody takes from it.
 pub(super) fn run(clip: &Clip, shared: &Shared, wake: &dyn Fn()) -> Result<(), VideoError> {
@@ -71,20 +73,24 @@ impl Runner<'_> {
         if began_ms > 0.0 {
             self.seek(began_ms)?;
         }
-        let mut due = self.next()?.ok_or(VideoError::NoFrame)?;
+        let (mut due, mut has_peeked) = (self.next()?.ok_or(VideoError::NoFrame)?, false);
         loop {
+            let now_ms = self.shared.now_ms();
             match self.next()? {
-                Some(next) if next.at_ms <= self.shared.now_ms() && self.may_join_on(began_ms) => due = next,
+                Some(next) if next.at_ms <= now_ms && now_ms - began_ms < JOIN_MS => {
+                    let passed = std::mem::replace(&mut due, next);
+                    let peeks = !has_peeked && now_ms - began_ms > PEEK_MS;
+                    has_peeked |= peeks;
+                    if self.shared.state.lock().is_abandoned || (peeks && !self.queue(passed)?) {
+                        return Ok(None);
+                    }
+                }
                 next => {
-                    due.at_ms = due.at_ms.min(self.shared.now_ms().max(0.0));
+                    due.at_ms = due.at_ms.min(now_ms.max(0.0));
                     return Ok(if self.queue(due)? { next } else { None });
                 }
             }
         }
-    }
-
-    fn may_join_on(&self, began_ms: f64) -> bool {
-        self.shared.now_ms() - began_ms < JOIN_MS && !self.shared.state.lock().is_abandoned
     }
 
     /// The start of the lap that a time lies in.
