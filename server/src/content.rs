@@ -1,10 +1,12 @@
 //! Two tables that spare features from knowing each other: what can be played, and what uses what.
 
+mod card;
 mod sequence;
 
+pub use card::{Card, CardStyle, Tone};
 use placard_scene::Document;
 use schemars::JsonSchema;
-pub use sequence::{Sequence, SequenceItem};
+pub use sequence::{PlayWindow, Sequence, SequenceItem};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -17,9 +19,11 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ContentKind {
+    Card,
     Scene,
     Media,
     Playlist,
+    Schedule,
 }
 
 /// Content as lists and effects name it.
@@ -46,12 +50,14 @@ pub enum Body {
     Scene(Document),
     Media { captions_id: Option<MediaId> },
     Playlist(Sequence),
+    Card(Card),
 }
 
 impl Body {
     fn uses(&self) -> Vec<&str> {
         match self {
-            Self::Scene(document) => document.media_ids().collect(),
+            Self::Scene(document) => document.used_ids().collect(),
+            Self::Card(_) => Vec::new(),
             Self::Media { captions_id } => captions_id.as_deref().into_iter().collect(),
             Self::Playlist(Sequence { items, sound_id, .. }) => {
                 items.iter().map(|item| &*item.content_id).chain(sound_id.as_deref()).collect()
@@ -99,31 +105,44 @@ pub fn resumed(tx: Tx, id: &str) -> Result<Vec<(i64, i64)>> {
     Ok(tx.find(sql, &[&id])?.unwrap_or_default())
 }
 
-/// Gives a new program to those of `ids` that are displays, and to each display that uses one, however indirectly,
-/// or is in its audience.
+/// SQL for the ids of all that the objects in the list `$1` reach: themselves, what uses them, however indirectly, and
+/// the displays in the audiences of all those.
+pub const REACHED: &str = "WITH RECURSIVE users (id) AS (
+      SELECT value FROM $each($1)
+      UNION SELECT u.user_id FROM users JOIN uses u ON u.used_id = users.id AND u.stage = 'live' AND u.organization_id = $org
+    )
+    SELECT id FROM users UNION ALL SELECT display_id FROM audience_members WHERE owner_id IN (SELECT id FROM users)";
+
+/// Gives a new program to each display that these objects reach.
 pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
-    let sql = "WITH RECURSIVE users (id) AS (
-                 SELECT value FROM $each($1)
-                 UNION SELECT u.user_id FROM users
-                 JOIN uses u ON u.used_id = users.id AND u.stage = 'live' AND u.organization_id = $org
-               )
-               UPDATE displays SET revision = revision + 1
-               WHERE organization_id = $org AND id IN (
-                 SELECT id FROM users
-                 UNION SELECT display_id FROM audience_members WHERE owner_id IN (SELECT id FROM users)
-               ) RETURNING id";
-    tx.whole_organization().all(sql, &[&Json(ids)])
+    let sql = format!(
+        "UPDATE displays SET revision = revision + 1 WHERE organization_id = $org AND id IN ({REACHED}) RETURNING id"
+    );
+    tx.whole_organization().all(&sql, &[&Json(ids)])
 }
 
 pub fn find(tx: Tx, id: &str) -> Result<Option<Summary>> {
     tx.find("SELECT id, kind, name, version FROM content WHERE organization_id = $org AND id = $1", &[&id])
 }
 
-/// The content with this id, provided that a display can be given it.
+/// The content with this id, provided that it can play. A schedule only says what does.
 pub fn playable(tx: Tx, id: &ContentId) -> Result<Summary> {
-    let missing = || Error::not_found("scene, media item or playlist", id, "list_scenes, list_media or list_playlists");
-    let content = find(tx, id)?.ok_or_else(missing)?;
-    if content.version.is_some() {
+    let content = assignable(tx, id)?;
+    if content.kind != ContentKind::Schedule {
+        return Ok(content);
+    }
+    let message =
+        format!("\"{}\" is a schedule, and only a scene, media item or playlist can play here.", content.name);
+    Err(Kind::ValidationFailed.because(message, "Give displays a schedule with set_program.").with("id", id))
+}
+
+/// The content with this id, provided that a display can be given it.
+pub fn assignable(tx: Tx, id: &ContentId) -> Result<Summary> {
+    let missing =
+        || Error::not_found("scene, media item, playlist or schedule", id, "list_scenes, list_media or list_playlists");
+    // A card goes with its takeover or template, so nothing else may play it.
+    let content = find(tx, id)?.filter(|content| content.kind != ContentKind::Card).ok_or_else(missing)?;
+    if content.version.is_some() || content.kind == ContentKind::Schedule {
         return Ok(content);
     }
     let (name, sql) = (&content.name, "SELECT fault FROM content WHERE organization_id = $org AND id = $1");
@@ -178,10 +197,12 @@ pub fn uses_of(tx: Tx, names: &[impl Serialize]) -> Result<Uses> {
     let from = "FROM uses u LEFT JOIN content c ON c.id = u.user_id
                 LEFT JOIN displays d ON d.id = u.user_id AND $within(d.location_id)
                 LEFT JOIN claims l ON l.owner_id = u.user_id AND l.place = 0 AND l.kind <> 'schedule'
+                LEFT JOIN campaigns g ON g.id = u.user_id
                 WHERE u.organization_id = $org AND u.used_id IN (SELECT value FROM $each($1))
-                AND coalesce(c.id, d.id, l.owner_id) IS NOT NULL";
-    let columns = "u.user_id AS id, coalesce(c.kind, l.kind, 'display') AS kind,
-                   coalesce(c.name, d.name, l.name) AS name, u.stage";
+                AND coalesce(c.id, d.id, l.owner_id, g.id) IS NOT NULL";
+    let columns =
+        "u.user_id AS id, coalesce(c.kind, l.kind, CASE WHEN g.id IS NULL THEN 'display' ELSE 'campaign' END) AS kind,
+                   coalesce(c.name, d.name, l.name, g.name) AS name, u.stage";
     Ok(Uses {
         count: tx.one(&format!("SELECT count(*) {from}"), &[&id])?,
         items: tx.all(&format!("SELECT {columns} {from} ORDER BY u.stage DESC, u.user_id LIMIT 50"), &[&id])?,

@@ -55,6 +55,23 @@ impl Error {
         Kind::InvalidInput.because(message, hint).with("field", format!("/{field}"))
     }
 
+    /// Says that a failure lies at or within this field of the input.
+    pub fn at(field: impl Display) -> impl FnOnce(Self) -> Self {
+        move |error| {
+            let within = error.details.get("field").and_then(Value::as_str).unwrap_or_default();
+            let pointer = format!("/{field}{within}");
+            error.with("field", pointer)
+        }
+    }
+
+    /// Fails if an object has changed since the caller read it with the operation `reader`.
+    pub fn unless_version(name: &str, current: u32, expected: Option<u32>, reader: &str) -> Result<()> {
+        let Some(expected) = expected.filter(|expected| *expected != current) else { return Ok(()) };
+        let message = format!("\"{name}\" is at version {current}, not {expected}.");
+        let hint = format!("Read it again with {reader}, and send its version.");
+        Err(Kind::VersionConflict.because(message, hint).with("currentVersion", current))
+    }
+
     /// `lister` is the operation that finds the right id.
     pub fn not_found(noun: &str, id: impl Display, lister: &str) -> Self {
         Kind::NotFound

@@ -10,24 +10,16 @@ use crate::{
     id::{self, ContentId, MediaId},
 };
 
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sequence {
-    /// What plays, in order.
-    #[schemars(length(max = 1000))]
     pub items: Vec<SequenceItem>,
-    /// Plays them in a random order, which is the same on every screen.
-    #[serde(default)]
     pub shuffle: bool,
-    /// Outside this, the playlist has nothing to play.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub play_window: Option<PlayWindow>,
-    /// A sound file that repeats in the background.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sound_id: Option<MediaId>,
 }
 
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SequenceItem {
     /// Names the item within its playlist. Left out, it is assigned.
@@ -56,7 +48,7 @@ pub struct SequenceItem {
     pub fullscreen: bool,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlayWindow {
     /// Not before this time.
@@ -69,7 +61,17 @@ fn item_id() -> String {
     id::generate("itm")
 }
 
+impl Sequence {
+    /// The most items in one playlist, without those of the playlists in it.
+    pub const MAX_LENGTH: usize = 1000;
+}
+
 impl SequenceItem {
+    /// Names it among the items of all playlists, since those in one another may have equal ids.
+    pub fn key(&self, playlist: &str) -> String {
+        format!("{playlist}/{}", self.id)
+    }
+
     /// An item with nothing said of it.
     pub fn of(content_id: ContentId) -> Self {
         let (id, duration_seconds, fit, seconds_per_page, rule) = (content_id.to_string(), None, None, None, None);

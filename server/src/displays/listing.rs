@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A display's status at the time `$1`.
-const STATUS: &str =
+pub const STATUS: &str =
     "CASE WHEN t.online_until > $1 THEN 'online' WHEN t.connected_at IS NULL THEN 'not_connected' ELSE 'offline' END";
 const FROM: &str = "displays t WHERE t.organization_id = $org AND $within(t.location_id)";
 
@@ -34,6 +34,8 @@ pub struct Display {
     volume: u8,
     /// What it has been given to show.
     pub default_content_id: Option<ContentId>,
+    /// The schedule that it follows.
+    pub schedule_id: Option<ContentId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,7 +49,7 @@ pub enum Status {
 fn columns() -> String {
     format!(
         "t.id, t.name, t.kind, {STATUS} AS status, t.last_seen_at, t.location_id, t.rotation, t.volume,
-         t.default_content_id, (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
+         t.default_content_id, t.schedule_id, (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
     )
 }
 
@@ -85,7 +87,7 @@ impl Query for ListDisplays {
         let from = format!(
             "{FROM} AND ($2 IS NULL OR {STATUS} = $2) AND ($3 IS NULL OR {})
              AND ($4 IS NULL OR t.id IN (SELECT display_id FROM display_tags WHERE organization_id = $org AND tag = $4))
-             AND ($5 IS NULL OR t.default_content_id = $5)",
+             AND ($5 IS NULL OR t.id IN (SELECT user_id FROM uses WHERE used_id = $5))",
             locations::is_below("t.location_id", "$3")
         );
         call.read(move |tx| {

@@ -1,5 +1,6 @@
 //! Displays: their records, and how a screen comes to be one.
 
+mod assigning;
 pub mod links;
 mod listing;
 pub mod pairing;
@@ -7,11 +8,12 @@ mod target;
 mod update;
 mod web;
 
-pub use listing::{Display, Status, get};
+pub use assigning::{assign, reassigned};
+pub use listing::{Display, STATUS, Status, get};
 use placard_program::{Rotation, checkin::ScreenKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
-pub use target::Target;
+pub use target::{Target, checked_audience};
 
 use crate::{
     access::locations,
@@ -42,7 +44,7 @@ struct NewDisplay {
     name: Name,
     /// Where it hangs.
     location_id: Option<LocationId>,
-    /// A published scene, a media item or a playlist to show. Left out, it shows a standby card.
+    /// A published scene, a media item, a playlist or a schedule to show. Left out, it shows a standby card.
     content_id: Option<ContentId>,
     /// Degrees clockwise to turn the picture, for a screen that is mounted on its side.
     rotation: Option<Rotation>,
@@ -74,21 +76,10 @@ impl NewDisplay {
         replay::outdate_open_targets(cx.tx)?;
         cx.created("display", &id, &self.name);
         if let Some(content) = &self.content_id {
-            set_default(cx, std::slice::from_ref(&id), content)?;
+            assign(cx, std::slice::from_ref(&id), content)?;
         }
         Ok(id)
     }
-}
-
-/// Makes content the default of these displays, and gives its name.
-pub fn set_default(cx: &mut Context, displays: &[DisplayId], content: &ContentId) -> Result<String> {
-    let name = content::playable(cx.tx, content)?.name;
-    let sql = "UPDATE displays SET default_content_id = $2
-               WHERE organization_id = $org AND $within(location_id) AND id IN (SELECT value FROM $each($1))";
-    cx.tx.run(sql, &[&Json(displays), content])?;
-    content::set_uses(cx.tx, displays, Stage::Live, &[content])?;
-    cx.went_live(displays.iter().map(|id| &**id));
-    Ok(name)
 }
 
 /// Such as "1 display" or "12 displays".
@@ -106,6 +97,7 @@ fn set_tags(cx: &Context, id: &DisplayId, tags: &[Name]) -> Result<()> {
 fn delete(cx: &mut Context, display: &Display) -> Result<()> {
     let id = &display.id;
     cx.tx.run("DELETE FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1", &[id])?;
+    cx.tx.run("DELETE FROM claims WHERE organization_id = $org AND owner_id = $1", &[id])?;
     content::set_uses(cx.tx, &[id], Stage::Live, &[])?;
     cx.replaced("display", id, &display.name);
     cx.cut_off(id, &display.name, display.status == Status::Online);

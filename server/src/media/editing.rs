@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     blobs, content,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     id::MediaId,
     operation::{
         Change, Class, Context, Name,
@@ -23,11 +23,7 @@ use crate::{
 /// The item that is about to change, provided that nobody has changed it since the caller read it.
 pub fn begin(cx: &mut Context, id: &MediaId, expected_version: Option<u32>) -> Result<Item> {
     let item = Item::get(cx.tx, id)?;
-    if let Some(expected) = expected_version.filter(|expected| *expected != item.version) {
-        let message = format!("\"{}\" is at version {}, not {expected}.", item.name, item.version);
-        let conflict = Kind::VersionConflict.because(message, "Read it again with get_media, and send its version.");
-        return Err(conflict.with("currentVersion", item.version));
-    }
+    Error::unless_version(&item.name, item.version, expected_version, "get_media")?;
     cx.replaced("media", id, &item.name);
     Ok(item)
 }
@@ -37,15 +33,6 @@ pub fn changed(cx: &mut Context, id: &MediaId) -> Result<Item> {
     let names = super::announce(cx.tx, id, cx.now)?;
     cx.went_live(names.iter().map(String::as_str));
     Item::get(cx.tx, id)
-}
-
-fn warn_of_uses(cx: &mut Context, item: &Item) -> Result<()> {
-    let uses = content::uses_of(cx.tx, &super::names(cx.tx, &item.id)?)?;
-    if uses.count > 0 {
-        let names: Vec<_> = uses.items.iter().take(5).map(|user| format!("\"{}\"", user.name)).collect();
-        cx.warn(format!("It is in use, by {}. What uses it plays on without it.", names.join(", ")));
-    }
-    Ok(())
 }
 
 /// Renames, files, tags or archives a media item, or sets its default fit, expiry or captions. What is left out stays
@@ -94,7 +81,7 @@ impl Change for UpdateMedia {
             return Err(Error::invalid("captionsId", "Only a video has captions, from a captions item.", hint));
         }
         if self.archived == Some(true) {
-            warn_of_uses(cx, &item)?;
+            cx.warn_of_uses(&super::names(cx.tx, &item.id)?)?;
         }
         for field in self.clear {
             let column = match field {
@@ -229,8 +216,8 @@ impl Change for DeleteMedia {
 
     fn run(self, cx: &mut Context) -> Result<Item> {
         let item = begin(cx, &self.media_id, self.expected_version)?;
-        warn_of_uses(cx, &item)?;
         let names = super::names(cx.tx, &item.id)?;
+        cx.warn_of_uses(&names)?;
         cx.went_live(names.iter().map(String::as_str));
         cx.tx.run("DELETE FROM media WHERE organization_id = $org AND id = $1", &[&item.id])?;
         cx.tx.run(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use placard_program::{Rule, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,9 @@ use crate::{
     id::DisplayId,
     services::Services,
 };
+
+/// How many displays and readings of rules an effect names.
+const NAMED: usize = 20;
 
 /// What a change runs in: a transaction bound to the caller's scope, and a record of what it does.
 pub struct Context<'a> {
@@ -42,7 +46,24 @@ pub struct Effect {
     pub replaces: Vec<Object>,
     /// The displays that it reaches.
     pub displays: Reach,
+    /// How its time rules are understood, in each zone that will read them. The first 20.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Reading>,
     pub warnings: Vec<String>,
+}
+
+/// A time rule as one zone reads it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    /// The name of what it is for.
+    name: String,
+    in_words: String,
+    time_zone: Zone,
+    local_time: String,
+    holds_now: bool,
+    /// When it next starts or stops, unless it never does.
+    changes_at: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -67,6 +88,19 @@ pub struct Reached {
     pub id: DisplayId,
     pub name: String,
     pub online: bool,
+}
+
+impl Reach {
+    /// Those of these displays that are in scope.
+    pub fn of(tx: Tx, displays: &[DisplayId], now: Time) -> Result<Self> {
+        let sql = "SELECT id, name, online_until > $2 AS online, count(*) OVER (), count(*) FILTER (WHERE online_until > $2) OVER ()
+                   FROM displays WHERE organization_id = $org AND $within(location_id) AND id IN (SELECT value FROM $each($1))
+                   ORDER BY name_key, id LIMIT $3";
+        let rows = tx.all::<(_, _, _, usize, usize)>(sql, &[&Json(displays), &now, &NAMED])?;
+        let (count, online) = rows.first().map_or((0, 0), |row| (row.3, row.4));
+        let items = rows.into_iter().map(|(id, name, online, ..)| Reached { id, name, online }).collect();
+        Ok(Self { count, online, items })
+    }
 }
 
 /// A change once it has run.
@@ -105,6 +139,34 @@ impl<'a> Context<'a> {
 
     pub fn warn(&mut self, warning: String) {
         self.effect.warnings.push(warning);
+    }
+
+    /// Warns that an object which is about to go is in use, by one of its `names`.
+    pub fn warn_of_uses(&mut self, names: &[impl Serialize]) -> Result<()> {
+        let uses = content::uses_of(self.tx, names)?;
+        if uses.count > 0 {
+            let names: Vec<_> = uses.items.iter().take(5).map(|user| format!("\"{}\"", user.name)).collect();
+            self.warn(format!("It is in use, by {}. What uses it plays on without it.", names.join(", ")));
+        }
+        Ok(())
+    }
+
+    /// Tells how the time rule of what has this name reads in these zones, and warns if it will never hold in any.
+    pub fn read_rule(&mut self, name: &str, rule: &Rule, zones: &[Zone]) {
+        let now = self.now.0;
+        let stretches = || zones.iter().map(|zone| (zone, rule.stretch(zone, now)));
+        if stretches().all(|(_, stretch)| !stretch.holds && stretch.until_ms.is_none()) {
+            self.warn(format!("The rule of \"{name}\" never holds again: {rule}."));
+        }
+        let readings = stretches().map(|(zone, stretch)| Reading {
+            name: name.into(),
+            in_words: rule.to_string(),
+            time_zone: zone.clone(),
+            local_time: zone.local(now),
+            holds_now: stretch.holds,
+            changes_at: stretch.until_ms.map(|time| zone.local(time)),
+        });
+        self.effect.rules.extend(readings.take(NAMED - self.effect.rules.len()));
     }
 
     pub fn created(&mut self, kind: &'static str, id: &str, name: &str) {
@@ -153,22 +215,18 @@ impl<'a> Context<'a> {
         self.reached.extend(content::renew(self.tx, &self.gone_live)?);
         self.reached.retain(|id| !self.created.contains(&**id));
 
-        let ids = Json(&self.reached);
-        let from = "FROM displays WHERE organization_id = $org AND id IN (SELECT value FROM $each($1))";
-        let sql = format!(
-            "SELECT count(*), count(*) FILTER (WHERE online_until > $2), count(*) FILTER (WHERE $within(location_id)) {from}"
-        );
-        let (count, online, in_scope) = self.tx.one::<(usize, usize, usize)>(&sql, &[&ids, &self.now])?;
+        let Reach { count, online, items } = Reach::of(everywhere, &self.reached, self.now)?;
+        let is_pinned = self.caller.scope.pin.is_some();
+        let in_scope = if is_pinned { Reach::of(self.tx, &self.reached, self.now)?.count } else { count };
         if in_scope < count {
             let message = format!("This would reach {} displays outside this credential's location.", count - in_scope);
             let hint = "Make a copy for this location, or ask someone whose access covers all of them.";
             return Err(Kind::PermissionDenied.because(message, hint));
         }
-        let sql = format!("SELECT id, name, online_until > $2 AS online {from} ORDER BY name_key, id LIMIT 20");
         let reach = &mut self.effect.displays;
         reach.count = count + reach.items.len();
         reach.online = online + reach.items.iter().filter(|display| display.online).count();
-        reach.items.extend(everywhere.all(&sql, &[&ids, &self.now])?);
+        reach.items.extend(items);
 
         let objects: Vec<_> = self.created.into_iter().chain(self.replaced).collect();
         let reached = self.reached.into_iter().map(|id| id.0);

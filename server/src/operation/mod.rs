@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use audit::ListAudit;
 pub use caller::{Caller, Level, Permission};
-pub use effect::{Context, Effect};
+pub use effect::{Context, Effect, Reach};
 pub use input::{CHECKED_LATER, Name};
 pub use page::{Page, Paging};
 use parking_lot::Mutex;
@@ -82,6 +82,8 @@ pub struct Spec {
     pub answers_file: bool,
     /// Whether it has the server call another.
     pub reaches_outside: bool,
+    /// Whether an emergency depends on it. It then has a budget of its own, and goes ahead of all other work.
+    pub is_urgent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,7 +103,7 @@ impl Spec {
         permission: Option<Permission>,
     ) -> Self {
         let (is_tool, is_destructive, takes_file, answers_image) = (false, false, false, false);
-        let (answers_file, reaches_outside) = (false, false);
+        let (answers_file, reaches_outside, is_urgent) = (false, false, false);
         Self {
             name,
             title,
@@ -114,6 +116,7 @@ impl Spec {
             answers_image,
             answers_file,
             reaches_outside,
+            is_urgent,
         }
     }
 
@@ -139,6 +142,10 @@ impl Spec {
 
     pub const fn reaching_outside(self) -> Self {
         Self { reaches_outside: true, ..self }
+    }
+
+    pub const fn urgent(self) -> Self {
+        Self { is_urgent: true, ..self }
     }
 
     pub fn method_and_path(&self) -> (&'static str, &'static str) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use placard_program::{Playlists, When, Zone};
 
-use super::repertoire::Repertoire;
+use super::{playlists::nesting, repertoire::Repertoire};
 use crate::{
     clock::Time,
     db::{Json, Tx},
@@ -16,11 +16,7 @@ use crate::{
 /// Makes an edit of a playlist, and gives it and each playlist that holds it the anchors at which they carry on.
 pub fn keeping_place<T>(cx: &mut Context, id: &str, edit: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
     let (tx, now) = (cx.tx.whole_organization(), cx.now);
-    let sql = "WITH RECURSIVE holders (id) AS (
-                 SELECT $1 UNION SELECT u.user_id FROM holders JOIN uses u ON u.used_id = holders.id
-                 JOIN content c ON c.id = u.user_id AND c.kind = 'playlist' AND c.organization_id = $org
-               ) SELECT id FROM holders";
-    let affected = tx.all::<ContentId>(sql, &[&id])?;
+    let affected = nesting::holders(tx, id)?;
     let before = playlists(tx, &affected, now)?;
     let result = edit(cx)?;
     let after = playlists(tx, &affected, now)?;
@@ -36,7 +32,10 @@ pub fn keeping_place<T>(cx: &mut Context, id: &str, edit: impl FnOnce(&mut Conte
         for (when,) in tx.all::<(When,)>(sql, &[&id])? {
             let stretches = zones.iter().map(|zone| (zone, when.stretch(zone, now.0)));
             let running = stretches.filter(|(_, stretch)| stretch.holds);
-            anchors.extend(running.filter_map(|(zone, on)| after.carry_over(&before, &id, zone, on.since_ms, now.0)));
+            anchors.extend(running.map(|(zone, on)| {
+                let from_the_top = || (after.run(&id, zone, on.since_ms, now.0).origin_ms, now.0);
+                after.carry_over(&before, &id, zone, on.since_ms, now.0).unwrap_or_else(from_the_top)
+            }));
         }
         let own = anchors.remove(&None).map(Time);
         let resumed: Vec<_> = anchors.into_iter().filter_map(|(origin, anchor)| Some((origin?, anchor))).collect();

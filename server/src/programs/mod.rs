@@ -1,73 +1,79 @@
 //! What displays are given to play.
 
 mod anchors;
+mod assignment;
+pub mod calendar;
+pub mod campaigns;
+mod cards;
 pub mod claims;
+mod drawing;
+pub mod emergencies;
+pub mod explain;
 mod notices;
+mod picture;
 mod playlists;
+mod previews;
 pub mod repertoire;
+mod rules;
+mod schedules;
+pub mod takeovers;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
-    content::Summary,
-    db::Json,
-    displays::{self, Target},
-    error::Result,
-    id::ContentId,
-    operation::{Change, Class, Context, Entry, Permission, Spec},
+    error::{Error, Result},
+    operation::{Context, Entry},
 };
 
 pub fn operations() -> Vec<Entry> {
     vec![
+        Entry::query::<previews::RenderScene>(),
+        Entry::query::<explain::ExplainDisplay>(),
+        Entry::query::<picture::RenderDisplay>(),
+        Entry::query::<calendar::GetCalendar>(),
         Entry::query::<playlists::ListPlaylists>(),
         Entry::query::<playlists::GetPlaylist>(),
         Entry::change::<playlists::CreatePlaylist>(),
-        Entry::change::<SetProgram>(),
+        Entry::change::<playlists::CreatePlaylists>(),
+        Entry::change::<playlists::UpdatePlaylist>(),
+        Entry::change::<playlists::DeletePlaylist>(),
+        Entry::query::<schedules::ListSchedules>(),
+        Entry::query::<schedules::GetSchedule>(),
+        Entry::change::<schedules::CreateSchedule>(),
+        Entry::change::<schedules::CreateSchedules>(),
+        Entry::change::<schedules::UpdateSchedule>(),
+        Entry::change::<schedules::DeleteSchedule>(),
+        Entry::query::<assignment::GetProgram>(),
+        Entry::change::<assignment::SetProgram>(),
+        Entry::change::<assignment::ClearProgram>(),
+        Entry::query::<campaigns::ListCampaigns>(),
+        Entry::query::<campaigns::GetCampaign>(),
+        Entry::change::<campaigns::CreateCampaign>(),
+        Entry::change::<campaigns::UpdateCampaign>(),
+        Entry::change::<campaigns::PauseCampaign>(),
+        Entry::change::<campaigns::ResumeCampaign>(),
+        Entry::change::<campaigns::DeleteCampaign>(),
     ]
 }
 
-/// Puts a published scene, a picture, video or document, or a playlist on displays, as what they show from now on.
-/// Online displays change at once, and the others when they come back.
-/// Next, see the real screen with capture_screenshot.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct SetProgram {
-    /// Which displays: give exactly one of its fields.
-    target: Target,
-    /// The id of a published scene, a media item or a playlist.
-    content_id: ContentId,
-}
-
+/// What a call has created in bulk, in the order of its input.
 #[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Assigned {
-    content_id: ContentId,
-    display_count: usize,
+pub struct Created<T> {
+    items: Vec<T>,
 }
 
-impl Change for SetProgram {
-    const SPEC: Spec = Spec::new(
-        Class::Act,
-        "set_program",
-        "Put content on displays",
-        "POST /v1/programs",
-        Some(Permission::ProgramAssign),
-    )
-    .tool()
-    .destructive();
-    type Output = Assigned;
-
-    fn run(self, cx: &mut Context) -> Result<Assigned> {
-        let displays = self.target.displays(cx.tx)?;
-        let sql = "SELECT id, kind, name, version FROM content WHERE organization_id = $org AND id <> $2 AND id IN (
-                     SELECT default_content_id FROM displays WHERE $within(location_id) AND id IN (SELECT value FROM $each($1))
-                   ) ORDER BY id LIMIT 20";
-        for before in cx.tx.all::<Summary>(sql, &[&Json(&displays), &self.content_id])? {
-            cx.displaced("default", &before.id, &before.name);
+impl<T> Created<T> {
+    /// Creates each row of the input's field `list`. A refusal names its row, and undoes all.
+    fn all<R>(cx: &mut Context, list: &str, rows: Vec<R>, create: fn(R, &mut Context) -> Result<T>) -> Result<Self> {
+        let mut items = Vec::new();
+        for (index, row) in rows.into_iter().enumerate() {
+            let in_row = |error: Error| Error { message: format!("`{list}[{index}]`: {}", error.message), ..error };
+            items.push(create(row, cx).map_err(in_row).map_err(Error::at(format!("{list}/{index}")))?);
         }
-        let name = displays::set_default(cx, &displays, &self.content_id)?;
-        cx.describe(format!("Show \"{name}\" on {}.", displays::counted(displays.len())));
-        Ok(Assigned { content_id: self.content_id, display_count: displays.len() })
+        if items.len() > 1 {
+            cx.describe(format!("Create {} {list}.", items.len()));
+        }
+        Ok(Self { items })
     }
 }

@@ -1,21 +1,24 @@
-//! Playlists: scenes and media that play in turn.
+//! Playlists: scenes, media and other playlists that play in turn.
 
-use placard_scene::MediaKind;
+mod checking;
+mod editing;
+pub mod nesting;
+mod reading;
+
+pub use editing::{DeletePlaylist, UpdatePlaylist};
+pub use reading::{GetPlaylist, ListPlaylists};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::reading::Listed;
+use super::Created;
 use crate::{
     clock::Time,
-    content::{self, Body, ContentKind, Published, Sequence, Uses},
+    content::{self, Body, ContentKind, PlayWindow, Published, Sequence, SequenceItem},
     db::Tx,
-    error::{Error, Kind, Result},
-    id::PlaylistId,
-    media::Lookup,
-    operation::{
-        Call, Change, Class, Context, Name, Page, Paging,
-        Permission::{PlaylistCreate, PlaylistView},
-        Query, Spec,
-    },
+    error::{Error, Result},
+    id::{MediaId, PlaylistId},
+    operation::{Change, Class, Context, Name, Permission::PlaylistCreate, Spec},
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -28,109 +31,101 @@ pub struct Playlist {
     updated_at: Time,
 }
 
-fn get(tx: Tx, id: &PlaylistId) -> Result<Playlist> {
-    tx.find("SELECT * FROM playlists WHERE organization_id = $org AND id = $1", &[id])?
-        .ok_or_else(|| Error::not_found("playlist", id, "list_playlists"))
+impl Playlist {
+    fn get(tx: Tx, id: &PlaylistId) -> Result<Self> {
+        tx.find("SELECT * FROM playlists WHERE organization_id = $org AND id = $1", &[id])?
+            .ok_or_else(|| Error::not_found("playlist", id, "list_playlists"))
+    }
+
+    /// Stores a playlist's next version, without changing what it plays.
+    fn record(cx: &Context, id: &PlaylistId, name: &str, item_count: usize) -> Result<Self> {
+        content::declare(cx.tx, id, ContentKind::Playlist, name)?;
+        cx.tx.one(
+            "INSERT INTO playlists VALUES ($1, $org, $2, $3, 1, $4, $5) ON CONFLICT (id) DO UPDATE SET name = $2,
+               name_key = $3, version = playlists.version + 1, item_count = $4, updated_at = $5 RETURNING *",
+            &[id, &name, &name.to_lowercase(), &item_count, &cx.now],
+        )
+    }
+
+    /// Makes it play this from now on, unless that nests playlists in a way that cannot play.
+    fn publish(&self, cx: &Context, sequence: Sequence) -> Result<()> {
+        let published = Published { version: self.version, anchor: cx.now, body: Body::Playlist(sequence) };
+        content::publish(cx.tx, &self.id, &published, &[])?;
+        nesting::check(cx.tx, &self.id)
+    }
 }
 
-/// Creates a playlist of published scenes and of pictures, videos and documents, which play in turn without end. Next,
-/// put it on displays with set_program.
+fn sequence(tx: Tx, id: &str) -> Result<Sequence> {
+    match content::published(tx, id)? {
+        Some(Published { body: Body::Playlist(sequence), .. }) => Ok(sequence),
+        _ => Err(Error::internal(format!("the playlist {id} has no items"))),
+    }
+}
+
+/// Creates a playlist of published scenes, pictures, videos, documents and other playlists, which play in turn without
+/// end. Next, put it on displays with set_program, or change it with update_playlist.
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct CreatePlaylist {
     /// What people call it.
     name: Name,
-    #[serde(flatten)]
-    sequence: Sequence,
+    /// What plays, in order.
+    #[schemars(length(max = Sequence::MAX_LENGTH))]
+    items: Vec<SequenceItem>,
+    /// Plays them in a random order, which is the same on every screen.
+    #[serde(default)]
+    shuffle: bool,
+    /// Outside this, the playlist has nothing to play.
+    play_window: Option<PlayWindow>,
+    /// A sound file that repeats in the background.
+    sound_id: Option<MediaId>,
+}
+
+impl CreatePlaylist {
+    fn create(self, cx: &mut Context) -> Result<Playlist> {
+        let (id, Self { name, items, shuffle, play_window, sound_id }) = (PlaylistId::generate(), self);
+        let mut sequence = Sequence { shuffle, ..Sequence::default() };
+        let mut checks = checking::Checks::default();
+        checks.append(cx, &mut sequence, items, "items")?;
+        checking::set_options(cx, &mut sequence, play_window, sound_id)?;
+        checks.preview(cx, &id)?;
+        let playlist = Playlist::record(cx, &id, &name, sequence.items.len())?;
+        cx.created("playlist", &id, &name);
+        cx.describe(format!("Create the playlist \"{name}\"."));
+        playlist.publish(cx, sequence).map(|()| playlist)
+    }
 }
 
 impl Change for CreatePlaylist {
     const SPEC: Spec =
         Spec::new(Class::Propose, "create_playlist", "Create a playlist", "POST /v1/playlists", Some(PlaylistCreate))
             .tool();
-    type Output = Playlist;
+    type Output = Listed;
 
-    fn run(self, cx: &mut Context) -> Result<Playlist> {
-        let Self { name, sequence } = self;
-        check(cx, &sequence)?;
-        let (id, count) = (PlaylistId::generate(), sequence.items.len());
-        let sql = "INSERT INTO playlists VALUES ($1, $org, $2, $3, 1, $4, $5)";
-        cx.tx.run(sql, &[&id, &name, &name.key(), &count, &cx.now])?;
-        content::declare(cx.tx, &id, ContentKind::Playlist, &name)?;
-        content::publish(cx.tx, &id, &Published { version: 1, anchor: cx.now, body: Body::Playlist(sequence) }, &[])?;
-        cx.created("playlist", &id, &name);
-        cx.describe(format!("Create the playlist \"{name}\"."));
-        get(cx.tx, &id)
+    fn run(self, cx: &mut Context) -> Result<Listed> {
+        self.create(cx)?.listed(cx.tx, 0, reading::ITEMS_OF_ONE)
     }
 }
 
-fn check(cx: &Context, sequence: &Sequence) -> Result<()> {
-    for (index, item) in sequence.items.iter().enumerate() {
-        let field = format!("items/{index}/contentId");
-        let content = content::playable(cx.tx, &item.content_id);
-        if content.map_err(|error| error.with("field", format!("/{field}")))?.kind == ContentKind::Playlist {
-            return Err(Error::invalid(&field, "A playlist holds scenes and media.", "List that playlist's items."));
-        }
-    }
-    let Some(sound) = &sequence.sound_id else { return Ok(()) };
-    let fault = match Lookup::of(cx.tx, [&**sound], cx.now)?.get(sound) {
-        Ok(item) if item.kind == MediaKind::Sound => return Ok(()),
-        Ok(item) => format!("is {}", item.kind.in_words()),
-        Err(fault) => fault,
-    };
-    let refusal = Kind::ValidationFailed.because(format!("Media {sound} {fault}."), "Give the id of a sound file.");
-    Err(refusal.with("field", "/soundId"))
-}
-
-/// Lists the playlists. Next, put one on displays with set_program.
+/// Creates many playlists at once: all of them, or if one is refused, none.
 #[derive(Deserialize, JsonSchema)]
-pub struct ListPlaylists {
-    #[serde(flatten)]
-    paging: Paging,
-    /// `true` for only those that nothing uses, `false` for only those in use.
-    unused: Option<bool>,
+pub struct CreatePlaylists {
+    /// Each as create_playlist takes it.
+    #[schemars(length(min = 1, max = 1000))]
+    playlists: Vec<CreatePlaylist>,
 }
 
-impl Query for ListPlaylists {
-    const SPEC: Spec =
-        Spec::new(Class::Read, "list_playlists", "List playlists", "GET /v1/playlists", Some(PlaylistView)).tool();
-    type Output = Page<Playlist>;
+impl Change for CreatePlaylists {
+    const SPEC: Spec = Spec::new(
+        Class::Propose,
+        "create_playlists",
+        "Create many playlists",
+        "POST /v1/playlists/bulk",
+        Some(PlaylistCreate),
+    );
+    type Output = Created<Playlist>;
 
-    async fn answer(self, call: &Call) -> Result<Page<Playlist>> {
-        let from = format!("playlists t WHERE t.organization_id = $org AND {}", content::is_unused("$1"));
-        call.read(move |tx| self.paging.page(tx, "t.*", &from, &[&self.unused])).await
-    }
-}
-
-/// Gets a playlist's items, and what uses it.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct GetPlaylist {
-    /// The playlist.
-    playlist_id: PlaylistId,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Details {
-    #[serde(flatten)]
-    playlist: Playlist,
-    #[serde(flatten)]
-    sequence: Sequence,
-    uses: Uses,
-}
-
-impl Query for GetPlaylist {
-    const SPEC: Spec =
-        Spec::new(Class::Read, "get_playlist", "Get a playlist", "GET /v1/playlists/{playlistId}", Some(PlaylistView));
-    type Output = Details;
-
-    async fn answer(self, call: &Call) -> Result<Details> {
-        call.read(move |tx| {
-            let playlist = get(tx, &self.playlist_id)?;
-            let Some(Published { body: Body::Playlist(sequence), .. }) = content::published(tx, &playlist.id)? else {
-                return Err(Error::internal("a playlist has no items"));
-            };
-            Ok(Details { uses: content::uses_of(tx, &[&playlist.id])?, playlist, sequence })
-        })
-        .await
+    fn run(self, cx: &mut Context) -> Result<Self::Output> {
+        Created::all(cx, "playlists", self.playlists, CreatePlaylist::create)
     }
 }

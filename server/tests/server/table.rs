@@ -17,7 +17,8 @@ pub struct Operation {
     pub described: Value,
 }
 
-/// One object of each kind, and a value that works for each field that an operation requires.
+/// One object of each kind, and a value that works for each field that an operation requires. One called
+/// `operation.field` is for that operation alone.
 pub struct World(pub Map<String, Value>);
 
 /// The fields that name an object.
@@ -31,6 +32,16 @@ pub const REFERENCES: &[&str] = &[
     "parentId",
     "keyId",
     "playlistId",
+    "takeoverId",
+    "templateId",
+    "playlists",
+    "append",
+    "scheduleId",
+    "schedules",
+    "entries",
+    "defaultContentId",
+    "campaignId",
+    "audience",
     "items",
     "from",
 ];
@@ -51,6 +62,20 @@ impl World {
         let scene = owner.scene(name, samples::plain("red")).await;
         owner.repaint(&scene, "blue", 1).await.ok();
         let items = json!([{ "contentId": scene }]);
+        let entries = json!([{ "contentId": scene, "rule": { "days": ["mon"] } }]);
+        let (schedule, audience) = (json!({ "name": name, "entries": entries }), json!({ "locationIds": [location] }));
+        let campaign = json!({ "name": name, "contentId": scene, "audience": audience });
+        let programs = json!({
+            "playlists": [{ "name": "New", "items": items }],
+            "append": items,
+            "scheduleId": owner.post("/v1/schedules", schedule).await.id(),
+            "schedules": [{ "name": "New", "entries": entries }],
+            "entries": entries,
+            "defaultContentId": scene,
+            "campaignId": owner.post("/v1/campaigns", campaign).await.id(),
+            "audience": audience,
+            "parts": ["default"],
+        });
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
@@ -61,6 +86,9 @@ impl World {
             "url": format!("{}/healthz", owner.url),
             "playlistId": owner.post("/v1/playlists", json!({ "name": name, "items": items })).await.id(),
             "items": items,
+            "takeoverId": owner.post("/v1/quick-posts", json!({ "displayId": display, "headline": name })).await.id(),
+            "templateId": owner.post("/v1/emergency-templates", json!({ "name": name })).await.id(),
+            "headline": "New",
             "displayId": display,
             "target": { "displayId": display },
             "locationId": location,
@@ -75,7 +103,7 @@ impl World {
             "command": "refresh",
             "level": "read",
         });
-        Self(serde_json::from_value(fields).unwrap())
+        Self([fields, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
     }
 }
 
@@ -114,9 +142,14 @@ impl Operation {
         let parameters = self.parameters().iter().filter(|parameter| parameter["required"] == true);
         let in_body = self.body_schema()["required"].as_array().into_iter().flatten();
         let required = parameters.map(|parameter| &parameter["name"]).chain(in_body).map(text);
-        let one_of_two = (self.name == "render_scene").then_some("sceneId");
+        let one_of_two = match &*self.name {
+            "render_scene" => Some("sceneId"),
+            "get_calendar" => Some("target"),
+            _ => None,
+        };
         let sample = |field: &str| {
-            let value = world.0.get(field).unwrap_or_else(|| panic!("give `World` a `{field}` for {}", self.name));
+            let value = world.0.get(&format!("{}.{field}", self.name)).or(world.0.get(field));
+            let value = value.unwrap_or_else(|| panic!("give `World` a `{field}` for {}", self.name));
             (field.to_owned(), value.clone())
         };
         required.chain(one_of_two).map(sample).collect()

@@ -203,6 +203,34 @@ CREATE TABLE playlists (
 );
 CREATE INDEX playlists_listed ON playlists (organization_id, id);
 
+-- A schedule's entries are its claims.
+CREATE TABLE schedules (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  entry_count BIGINT NOT NULL,
+  default_content_id TEXT,
+  updated_at BIGINT NOT NULL
+);
+CREATE INDEX schedules_listed ON schedules (organization_id, id);
+
+-- A campaign has an audience, and unless it is paused, one claim.
+CREATE TABLE campaigns (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  content_id TEXT NOT NULL,
+  priority BIGINT NOT NULL,
+  rule TEXT,
+  paused BOOLEAN NOT NULL,
+  updated_at BIGINT NOT NULL
+);
+CREATE INDEX campaigns_listed ON campaigns (organization_id, id);
+
 CREATE TABLE scenes (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -225,6 +253,7 @@ CREATE TABLE scene_versions (
 );
 
 -- `revision` grows with every change to the display's program. `report` is from its last check-in.
+-- `sent_at` is when its screen last got a program or was told to fetch one, and `files_id` owns the files made for that.
 CREATE TABLE displays (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -240,6 +269,8 @@ CREATE TABLE displays (
   default_content_id TEXT,
   schedule_id TEXT,
   revision BIGINT NOT NULL DEFAULT 1,
+  sent_at BIGINT,
+  files_id TEXT,
   secret_hash TEXT UNIQUE,
   connected_at BIGINT,
   last_seen_at BIGINT,
@@ -248,6 +279,12 @@ CREATE TABLE displays (
 );
 CREATE INDEX displays_listed ON displays (organization_id, id);
 CREATE INDEX displays_by_location ON displays (location_id);
+
+-- Each owns the blobs that were made for the programs of some displays.
+CREATE TABLE program_files (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL
+);
 
 CREATE TABLE display_tags (
   organization_id TEXT NOT NULL,
@@ -326,6 +363,37 @@ CREATE TABLE claims (
   PRIMARY KEY (owner_id, place)
 );
 CREATE INDEX claims_by_content ON claims (organization_id, content_id);
+
+-- Casts and emergencies. `template_id` may name a template that has been deleted since.
+CREATE TABLE takeovers (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  content_id TEXT NOT NULL,
+  template_id TEXT,
+  severity TEXT,
+  drill BOOLEAN NOT NULL,
+  started_at BIGINT NOT NULL,
+  expires_at BIGINT,
+  ended_at BIGINT
+);
+CREATE INDEX takeovers_listed ON takeovers (organization_id, id);
+
+CREATE TABLE emergency_templates (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  severity TEXT NOT NULL,
+  headline TEXT,
+  body TEXT,
+  graphic_id TEXT,
+  color TEXT,
+  content_id TEXT
+);
+CREATE INDEX emergency_templates_listed ON emergency_templates (organization_id, id);
 
 -- Connection URLs. `on_trial_since` is set while the browser that opened one may still turn out to be a scanner;
 -- the display then goes back to `previous_secret_hash`.
