@@ -17,7 +17,7 @@ export function thumbnails(files) {
   }
   // Takumi gives some files a palette. Without `format`, FFmpeg 5 scales those wrongly after one that has none.
   const filter = `format=rgb24,scale=iw/${SQUARE}:ih/${SQUARE}:flags=area`;
-  const args = ['-v', 'error', '-xerror', '-f', 'png_pipe', '-i', '-', '-vf', filter, '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-'];
+  const args = `-v error -xerror -f png_pipe -i - -vf ${filter} -f rawvideo -pix_fmt rgb24 -`.split(' ');
   const pixels = execFileSync('ffmpeg', args, { input: Buffer.concat(files), maxBuffer: Infinity });
   if (pixels.length !== files.length * SQUARES * 3) throw new Error('Not every picture could be decoded.');
   return files.map((_, index) => pixels.subarray(index * SQUARES * 3, (index + 1) * SQUARES * 3));

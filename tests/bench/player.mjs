@@ -200,7 +200,7 @@ async function video(bench, screen, openKiosk) {
   const counts = samples.Placard.map(({ program }) => /^Frames: (\d+) presented, (\d+) dropped$/m.exec(program.stdout()));
   if (counts.includes(null)) throw new Error('The player did not say how many frames it presented.');
   const [presented, dropped] = [1, 2].map(group => counts.reduce((sum, count) => sum + Number(count[group]), 0));
-  const note = `By its own count, from start to end, Placard presented ${presented} frames of the video and dropped ${dropped}.`;
+  const note = `By its own count of the video, start included, Placard presented ${presented} frames and dropped ${dropped}.`;
   return { rows: rows('1080p30 H.264, 8 Mbit/s', samples), note };
 }
 

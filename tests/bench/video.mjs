@@ -9,7 +9,7 @@ const BITS_PER_SECOND = 8e6;
 /** Red, green and blue each hold one digit of the frame's number, to the base three. */
 const NUMBERS = 27;
 const CLIP_FRAMES = NUMBERS * 5;
-const REPEATS = 6;
+const REPEATS = 4;
 
 /** A pixel of the patch. */
 export const PATCH = [32, 32];
