@@ -18,6 +18,7 @@ mod media;
 mod programs;
 mod scenes;
 
+mod obstacles;
 mod operation;
 
 // What everything stands on.
@@ -39,6 +40,7 @@ mod secret;
 mod services;
 mod settings;
 mod studio;
+mod turns;
 mod wake;
 
 pub use app::Server;

@@ -90,6 +90,9 @@ pub struct Limits {
     /// Requests a minute for one organization
     #[arg(long, value_name = "N", default_value = "6000")]
     pub organization_rate: NonZeroU32,
+    /// Further requests a minute for one credential to list, to start, and to end emergencies
+    #[arg(long, value_name = "N", default_value = "120")]
+    pub emergency_rate: NonZeroU32,
     /// Memory for decoded and scaled pictures
     #[arg(long, value_name = "BYTES", default_value_t = 384 << 20)]
     pub picture_cache_bytes: u64,

@@ -9,9 +9,11 @@ use placard_render::{Bitmap, Composer, Fonts, encode};
 use placard_scene::Size;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Semaphore;
 
-use crate::error::{Error, Result, blocking};
+use crate::{
+    error::{Error, Result, blocking},
+    turns::Turns,
+};
 
 const JPEG_QUALITY: u8 = 88;
 const FONT_SETS: u64 = 16;
@@ -21,13 +23,14 @@ pub struct Studio {
     /// Those fonts with uploaded ones, which are mapped and take next to no memory.
     extended_fonts: moka::sync::Cache<Vec<BlobRef>, Arc<Fonts>>,
     pub composer: Composer,
-    places: Arc<Semaphore>,
+    places: Turns,
 }
 
 impl Studio {
     pub fn new(cache_bytes: u64) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let places = Arc::new(Semaphore::new(cores));
+        // A render can take seconds, which an emergency is not to wait out.
+        let places = Turns::new(cores, 1);
         let (fonts, extended_fonts) = (Arc::new(Fonts::installed()), moka::sync::Cache::new(FONT_SETS));
         Arc::new(Self { fonts, extended_fonts, composer: Composer::new(cache_bytes), places })
     }
@@ -47,7 +50,7 @@ impl Studio {
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let place = self.places.clone().acquire_owned().await.map_err(Error::internal)?;
+        let place = self.places.take().await?;
         let studio = self.clone();
         blocking(move || (work(&studio), place).0).await
     }

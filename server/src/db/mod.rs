@@ -8,10 +8,12 @@ use std::{path::Path, sync::Arc, time::Duration};
 use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
-use tokio::sync::Semaphore;
 pub use tx::{Cell, Json, Param, Scope, Tx};
 
-use crate::error::{Error, Result, blocking};
+use crate::{
+    error::{Error, Result, blocking},
+    turns::Turns,
+};
 
 /// The numbered migrations. A released one is never edited.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_start.sql")];
@@ -25,8 +27,7 @@ pub struct Db {
 
 struct Pool {
     idle: Mutex<Vec<Connection>>,
-    /// Hands out connections in the order in which they were asked for.
-    turns: Arc<Semaphore>,
+    turns: Turns,
 }
 
 /// How a transaction ends when its work succeeds.
@@ -67,7 +68,7 @@ impl Db {
 
 impl Pool {
     fn new(connections: Vec<Connection>) -> Arc<Self> {
-        Arc::new(Self { turns: Arc::new(Semaphore::new(connections.len())), idle: Mutex::new(connections) })
+        Arc::new(Self { turns: Turns::new(connections.len(), 0), idle: Mutex::new(connections) })
     }
 
     async fn transact<T: Send + 'static>(
@@ -76,7 +77,7 @@ impl Pool {
         ending: Ending,
         work: impl FnOnce(Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(Error::internal)?;
+        let turn = self.turns.take().await?;
         let pool = self.clone();
         blocking(move || {
             let mut connection = pool.idle.lock().pop().expect("a turn stands for an idle connection");

@@ -30,6 +30,7 @@ use crate::{
     error::{Error, Kind, Result},
     id::CorrelationId,
     operation::{Caller, Pipeline},
+    turns::urgent_if,
 };
 
 /// Every route of the server. `more` are those of other doors.
@@ -73,10 +74,9 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-/// Authenticates a request, and counts it against the caller's budgets.
-pub async fn admit(pipeline: &Pipeline, headers: &HeaderMap) -> Result<Arc<Caller>> {
-    let caller = access::authenticate(&pipeline.services.db, bearer(headers)).await?;
-    pipeline.limit(&caller).map(|()| caller)
+pub async fn authenticate(pipeline: &Pipeline, headers: &HeaderMap) -> Result<Arc<Caller>> {
+    // It is not known yet whether an emergency depends on it, and it is one look-up.
+    urgent_if(true, access::authenticate(&pipeline.services.db, bearer(headers))).await
 }
 
 fn declared_length(headers: &HeaderMap) -> Option<u64> {

@@ -41,7 +41,8 @@ async fn call(
     path: RawPathParams,
     http: Request,
 ) -> Result<Response> {
-    let caller = super::admit(pipeline, http.headers()).await?;
+    let caller = super::authenticate(pipeline, http.headers()).await?;
+    pipeline.limit(&caller).or_else(|refusal| pipeline.excuse(&caller, Some(entry), refusal))?;
     caller.permit(&entry.spec)?;
     let mut request = operation::Request::new(caller, id, Door::Rest, Map::new());
     if let Some(key) = http.headers().get("idempotency-key") {

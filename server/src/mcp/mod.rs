@@ -42,6 +42,9 @@ const INSTRUCTIONS: &str = "Placard runs digital signs. From an idea to a screen
 /// Under 700 KB once it is in base64.
 const IMAGE_LIMIT: ImageLimit = ImageLimit { side: 1280, bytes: 520_000 };
 
+/// How much of a request past the rate limit is read, to see whether an emergency depends on it.
+const URGENT_CALL_BYTES: usize = 256 << 10;
+
 pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
     let handler = Handler { pipeline: pipeline.clone(), tools: tools::all(&pipeline.table).into() };
     // Every request needs a bearer token, which a page that has rebound a host name to this server does not have.
@@ -55,9 +58,14 @@ pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
     let pipeline = pipeline.clone();
     let serve = async move |request: Request| -> Result<Response> {
         let (mut parts, body) = request.into_parts();
-        let caller = http::admit(&pipeline, &parts.headers).await?;
+        let caller = http::authenticate(&pipeline, &parts.headers).await?;
+        let (admission, most) = (pipeline.limit(&caller), pipeline.services.limits.max_request_bytes);
+        let most = if admission.is_ok() { most } else { most.min(URGENT_CALL_BYTES) };
+        let body = http::read_body(&parts.headers, body, most).await;
+        let tool = || tool_called(&pipeline, body.as_ref().ok()?);
+        admission.or_else(|refusal| pipeline.excuse(&caller, tool(), refusal))?;
         parts.extensions.insert(caller);
-        let body = http::read_body(&parts.headers, body, pipeline.services.limits.max_request_bytes).await?;
+        let body = body?;
         // rmcp insists on these two, and plain curl sends neither.
         parts.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
@@ -65,6 +73,11 @@ pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
         Ok(service.handle(Request::from_parts(parts, body)).await.into_response())
     };
     Router::new().route("/mcp", any(serve))
+}
+
+fn tool_called<'a>(pipeline: &'a Pipeline, body: &[u8]) -> Option<&'a Entry> {
+    let message: Value = serde_json::from_str(&http::as_text(body)).ok()?;
+    pipeline.find(message["params"]["name"].as_str().filter(|_| message["method"] == "tools/call")?)
 }
 
 #[derive(Clone)]

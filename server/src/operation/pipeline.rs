@@ -17,12 +17,13 @@ use super::{
 };
 use crate::{
     db::{Ending, Tx},
-    error::Result,
+    error::{Error, Result},
     id::{CorrelationId, CredentialId, OrganizationId},
     incoming::Upload,
     rate::Budget,
     services::Services,
     studio::{Image, ImageLimit},
+    turns::urgent_if,
 };
 
 pub struct Pipeline {
@@ -30,8 +31,18 @@ pub struct Pipeline {
     pub table: Vec<Entry>,
     credential_budget: Budget<CredentialId>,
     organization_budget: Budget<OrganizationId>,
+    /// For each urgent operation by itself, so that watching an emergency cannot use up the means to end it.
+    emergency_budget: Budget<(CredentialId, &'static str)>,
     /// An organization has one change at a time in the writer's queue, so that a burst of its own delays no other's.
-    lanes: Mutex<HashMap<OrganizationId, Arc<tokio::sync::Mutex<()>>>>,
+    lanes: Mutex<HashMap<(OrganizationId, Lane), Arc<tokio::sync::Mutex<()>>>>,
+}
+
+/// Changes in one lane wait for each other.
+#[derive(PartialEq, Eq, Hash)]
+enum Lane {
+    Ordinary,
+    UrgentPreview,
+    Urgent,
 }
 
 /// What a door asks of the pipeline.
@@ -81,6 +92,7 @@ impl Pipeline {
         Self {
             credential_budget: Budget::new(limits.credential_rate, "requests a minute for one credential"),
             organization_budget: Budget::new(limits.organization_rate, "requests a minute for one organization"),
+            emergency_budget: Budget::new(limits.emergency_rate, "emergency requests a minute for one credential"),
             lanes: Mutex::default(),
             services,
             table,
@@ -97,7 +109,17 @@ impl Pipeline {
         self.organization_budget.spend(&caller.scope.organization)
     }
 
+    /// Lets a call that [`Self::limit`] has refused go ahead after all, if an emergency may depend on it.
+    pub fn excuse(&self, caller: &Caller, entry: Option<&Entry>, refusal: Error) -> Result<()> {
+        let name = entry.filter(|entry| entry.spec.is_urgent).ok_or(refusal)?.spec.name;
+        self.emergency_budget.spend(&(caller.credential.clone(), name))
+    }
+
     pub async fn run(&self, entry: &Entry, request: Request) -> Result<Outcome> {
+        urgent_if(entry.spec.is_urgent, self.steps(entry, request)).await
+    }
+
+    async fn steps(&self, entry: &Entry, request: Request) -> Result<Outcome> {
         let Request { caller, correlation_id, door, input, is_preview, repeats, file, image_limit } = request;
         caller.permit(&entry.spec)?;
         let input = entry.input.check(input)?;
@@ -138,7 +160,12 @@ impl Pipeline {
         if is_preview {
             self.services.presence.save_news().await?;
         }
-        let lane = self.lanes.lock().entry(call.caller.scope.organization.clone()).or_default().clone();
+        let lane = match (entry.spec.is_urgent, is_preview) {
+            (false, _) => Lane::Ordinary,
+            (true, true) => Lane::UrgentPreview,
+            (true, false) => Lane::Urgent,
+        };
+        let lane = self.lanes.lock().entry((call.caller.scope.organization.clone(), lane)).or_default().clone();
         let (turn, services, spec) = (lane.lock_owned().await, self.services.clone(), entry.spec);
         // From here on it is a task of its own: a caller who hangs up must not part a commit from its wake.
         let commit = async move {
@@ -149,7 +176,7 @@ impl Pipeline {
             services.wakes.wake(touched.iter().map(String::as_str));
             Ok(outcome)
         };
-        tokio::spawn(commit.in_current_span()).await?
+        tokio::spawn(urgent_if(spec.is_urgent, commit).in_current_span()).await?
     }
 }
 
