@@ -9,7 +9,7 @@ use std::{
 
 use encoding_rs::{Encoding, UTF_8};
 use image::ImageFormat;
-use resvg::usvg::{ImageHrefResolver, ImageKind, Options, Resolvers, Tree};
+use resvg::usvg::{FontResolver, ImageHrefResolver, ImageKind, Options, Resolvers, Tree, WriteOptions};
 
 use crate::picture::{self, MAX_PIXELS, PictureError};
 
@@ -25,6 +25,19 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, PictureError> {
 
 /// The limit applies to each picture embedded in the drawing. The drawing's own size is only a scale.
 pub(crate) fn parse_within(bytes: &[u8], max_pixels: u64) -> Result<Tree, PictureError> {
+    parse_with(bytes, max_pixels, &fonts::Bundled)
+}
+
+/// Parses a drawing with the help of this machine's fonts. If its text needs them, as Chinese does, this also gives the
+/// drawing with its text as outlines, which a player can show without those fonts.
+pub(crate) fn parse_and_outline(bytes: &[u8], max_pixels: u64) -> Result<(Tree, Option<String>), PictureError> {
+    let fonts = fonts::WithSystem::default();
+    let tree = parse_with(bytes, max_pixels, &fonts)?;
+    let outlined = fonts.was_needed().then(|| tree.to_string(&WriteOptions::default()));
+    Ok((tree, outlined))
+}
+
+fn parse_with(bytes: &[u8], max_pixels: u64, font: &dyn FontResolver) -> Result<Tree, PictureError> {
     let text = text(bytes).filter(|text| is_svg(text)).ok_or(PictureError::UnknownFormat)?;
     let text = text.trim();
     let refusal = OnceLock::new();
@@ -35,7 +48,7 @@ pub(crate) fn parse_within(bytes: &[u8], max_pixels: u64) -> Result<Tree, Pictur
                 embedded(data, max_pixels, options, resolvers).map_err(|error| refusal.set(error)).ok()?
             }),
         },
-        font: &fonts::Bundled,
+        font,
     };
     // Browsers, in which people check their drawings, default to 16 pixels.
     let options =

@@ -1,6 +1,6 @@
 //! Pictures: one that is upright sRGB of a modest size serves as it is, and any other gets a copy that is.
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
 use image::ImageFormat;
 use placard_scene::{MediaKind, Size};
@@ -80,7 +80,12 @@ fn check_frames(job: Job) -> Result<()> {
 }
 
 fn drawing(job: Job) -> Result<Converted> {
-    let tree = svg::parse_within(job.bytes, job.limits.max_pixels)?;
+    let (tree, outlined) = svg::parse_and_outline(job.bytes, job.limits.max_pixels)?;
+    let mut playable = job.original.to_owned();
+    if let Some(outlined) = outlined {
+        playable = job.folder.join("playable.svg");
+        fs::write(&playable, outlined)?;
+    }
     let declared = tree.size().to_int_size();
     let declared = Size::new(declared.width(), declared.height());
     let size = declared.scaled(f64::from(still::THUMBNAIL) / f64::from(declared.width.max(declared.height)));
@@ -89,5 +94,5 @@ fn drawing(job: Job) -> Result<Converted> {
         Transform::from_scale(size.width as f32 / tree.size().width(), size.height as f32 / tree.size().height());
     resvg::render(&tree, scale, &mut pixmap.as_mut());
     let look = Raster { size, pixels: pixmap.data().as_chunks().0.to_vec() };
-    described(job, "image/svg+xml", job.original.into(), declared, &look)
+    described(job, "image/svg+xml", playable, declared, &look)
 }

@@ -15,6 +15,8 @@ pub struct Probe {
     path: PathBuf,
     pub container: Container,
     streams: Vec<Stream>,
+    /// When the earliest stream starts, in seconds.
+    pub start: f64,
     /// The length.
     pub seconds: Option<f64>,
     /// Whether the length is only worked out from the file's size.
@@ -33,6 +35,7 @@ struct Report {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Whole {
+    start_time: String,
     duration: String,
     bit_rate: String,
 }
@@ -88,6 +91,7 @@ impl Probe {
             path: path.into(),
             container,
             streams: report.streams,
+            start: report.format.start_time.parse().unwrap_or(0.0),
             seconds: report.format.duration.parse().ok().filter(|seconds| *seconds > 0.0),
             is_estimated: complaints.contains("Estimating duration from bitrate"),
             bit_rate: report.format.bit_rate.parse().ok(),
@@ -130,6 +134,24 @@ impl Probe {
         }
         Ok(())
     }
+}
+
+/// When an MP4's last frame shows, in seconds after its first. Only the part from about `seconds` on is read.
+pub fn last_frame(path: &Path, seconds: f64) -> Result<f64> {
+    let tail = format!("+{seconds}%");
+    let entries = "packet=pts_time:stream=start_time";
+    let options = ["-select_streams", "v", "-read_intervals", &tail, "-show_entries", entries, "-of", "csv"];
+    let (mut start, mut last) = (0.0, 0.0_f64);
+    let mut command = ffmpeg::reading("ffprobe", &options, Container::Mp4.demuxer(), path)?;
+    program::run(&mut command, "video", &mut |line| {
+        let time = String::from_utf8_lossy(line).split(',').nth(1).and_then(|time| time.trim().parse().ok());
+        match time {
+            Some(time) if line.starts_with(b"stream") => start = time,
+            Some(time) => last = last.max(time),
+            None => {}
+        }
+    })?;
+    Ok(last - start)
 }
 
 impl Stream {

@@ -56,7 +56,9 @@ pub fn convert(job: Job, probe: &Probe, picture: &Stream, progress: &mut dyn FnM
     let mut outputs = vec![Output { path: &playable, size: playable_size(size) }];
     let web_output = Output { path: &web, size: even_inside(size, WEB) };
     // Rewriting the colour tags parses the stream more strictly than a decoder does, so a refusal is not final.
-    let is_remuxed = plays_everywhere(probe, picture) && encode::remux(probe, picture, &playable).is_ok();
+    let is_remuxed = plays_everywhere(probe, picture)
+        && encode::remux(probe, picture, &playable).is_ok()
+        && plays_to_its_end(&playable).unwrap_or(false);
     let has_web_copy = outputs[0].size != web_output.size || is_remuxed && !suits_browsers(probe, picture);
     if is_remuxed {
         outputs.clear();
@@ -72,8 +74,7 @@ pub fn convert(job: Job, probe: &Probe, picture: &Stream, progress: &mut dyn FnM
     }
 
     probe.check_length(&playable, Container::Mp4)?;
-    // As a player measures it, so that a slot of this length holds exactly one round of the loop.
-    let duration_ms = crate::video::probe(&playable).map_err(|_| Failure::corrupt("video"))?.duration_ms;
+    let duration_ms = duration_ms(&playable)?;
     let frame = |options: &[&str], file| {
         ffmpeg::frame(ffmpeg::converting(options, Container::Mp4.demuxer(), file)?, "v:0", "video", job.folder)
     };
@@ -107,6 +108,17 @@ fn plays_everywhere(probe: &Probe, picture: &Stream) -> bool {
         && picture.frame_rate().is_some_and(|rate| rate <= MAX_FRAME_RATE)
         && probe.bit_rate.is_none_or(|rate| rate <= MAX_PLAYABLE_BIT_RATE)
         && Colors::of(picture).is_ordinary()
+}
+
+/// As a player measures it, so that a slot of this length holds exactly one round of the loop.
+fn duration_ms(playable: &Path) -> Result<u64> {
+    Ok(crate::video::probe(playable).map_err(|_| Failure::corrupt("video"))?.duration_ms)
+}
+
+/// With B-frames at a variable frame rate, an MP4 can state a length that ends well before its last frame.
+fn plays_to_its_end(playable: &Path) -> Result<bool> {
+    let seconds = duration_ms(playable)? as f64 / 1000.0;
+    Ok(super::probe::last_frame(playable, seconds)? < seconds + 0.05)
 }
 
 /// The decoders of TVs stop at level 4.2, and many take every video for limited range.

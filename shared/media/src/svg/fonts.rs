@@ -1,7 +1,11 @@
-//! The fonts for text inside an SVG. They are the bundled ones alone, so a drawing looks the same on every machine.
+//! The fonts for text inside an SVG. When it is shown they are the bundled ones alone, so it looks the same everywhere.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{
+    Arc, LazyLock,
+    atomic::{AtomicBool, Ordering},
+};
 
+use bytes::Bytes;
 use fontdb::{Database, FaceInfo, Family, Query, Source, Style, Weight};
 use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, FontStyle};
 
@@ -22,13 +26,18 @@ const STAND_INS: [(&str, &str); 8] = [
 ];
 
 /// Indexed when a drawing first has text. A face's key is its position.
-static FACES: LazyLock<Database> = LazyLock::new(|| {
+static FACES: LazyLock<Database> = LazyLock::new(|| index(crate::fonts::bundled()));
+/// The same faces at the same positions, and then this machine's.
+static ALL_FACES: LazyLock<Database> =
+    LazyLock::new(|| index([crate::fonts::bundled(), crate::fonts::system()].concat()));
+
+fn index(files: Vec<Bytes>) -> Database {
     let mut faces = Database::new();
-    for file in crate::fonts::bundled() {
+    for file in files {
         faces.load_font_source(Source::Binary(Arc::new(file)));
     }
     faces
-});
+}
 
 /// Chooses among the bundled fonts.
 pub struct Bundled;
@@ -37,31 +46,65 @@ impl FontResolver for Bundled {
     fn select_font(&self, font: &Font) -> Option<FontKey> {
         let wanted = font.families();
         let family = wanted.iter().find_map(bundled).or_else(|| wanted.iter().find_map(stand_in));
-        face(family.unwrap_or(SANS), font)
+        face(&FACES, family.unwrap_or(SANS), font)
     }
 
-    /// usvg asks again while characters are missing, so the families are simply offered in turn.
     fn select_fallback(&self, _: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {
-        families().filter_map(|family| face(family, font)).find(|key| !used.contains(key))
+        fallback(&FACES, font, used)
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {
-        match FACES.faces().nth(usize::try_from(key.0).ok()?)? {
-            FaceInfo { source: Source::Binary(data), index, .. } => {
-                Some(FontData { data: data.clone(), index: *index })
-            }
-            _ => None,
-        }
+        data(&FACES, key)
     }
 }
 
-fn families() -> impl Iterator<Item = &'static str> {
-    FACES.faces().filter_map(|face| face.families.first()).map(|(name, _)| name.as_str())
+/// Chooses as [`Bundled`] does, and turns to this machine's fonts for the characters that those lack.
+#[derive(Default)]
+pub struct WithSystem(AtomicBool);
+
+impl WithSystem {
+    /// Whether the bundled fonts fell short.
+    pub fn was_needed(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl FontResolver for WithSystem {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        Bundled.select_font(font)
+    }
+
+    fn select_fallback(&self, _: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {
+        fallback(&FACES, font, used).or_else(|| {
+            self.0.store(true, Ordering::Relaxed);
+            fallback(&ALL_FACES, font, used)
+        })
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        data(&FACES, key).or_else(|| data(&ALL_FACES, key))
+    }
+}
+
+/// usvg asks again while characters are missing, so the families are simply offered in turn.
+fn fallback(faces: &Database, font: &Font, used: &[FontKey]) -> Option<FontKey> {
+    families(faces).filter_map(|family| face(faces, family, font)).find(|key| !used.contains(key))
+}
+
+fn data(faces: &Database, key: FontKey) -> Option<FontData> {
+    match faces.faces().nth(usize::try_from(key.0).ok()?)? {
+        FaceInfo { source: Source::Binary(data), index, .. } => Some(FontData { data: data.clone(), index: *index }),
+        _ => None,
+    }
+}
+
+fn families(faces: &Database) -> impl Iterator<Item = &str> {
+    faces.faces().filter_map(|face| face.families.first()).map(|(name, _)| name.as_str())
 }
 
 fn bundled(wanted: &FontFamily) -> Option<&'static str> {
     let FontFamily::Named(name) = wanted else { return None };
-    families().find(|family| family.eq_ignore_ascii_case(name))
+    families(&FACES).find(|family| family.eq_ignore_ascii_case(name))
 }
 
 fn stand_in(wanted: &FontFamily) -> Option<&'static str> {
@@ -69,9 +112,9 @@ fn stand_in(wanted: &FontFamily) -> Option<&'static str> {
     STAND_INS.iter().find(|(part, _)| name.contains(part)).map(|(_, family)| *family)
 }
 
-fn face(family: &str, font: &Font) -> Option<FontKey> {
+fn face(faces: &Database, family: &str, font: &Font) -> Option<FontKey> {
     let style = if font.style() == FontStyle::Normal { Style::Normal } else { Style::Italic };
     let query = Query { families: &[Family::Name(family)], weight: Weight(font.weight()), style, ..Query::default() };
-    let id = FACES.query(&query)?;
-    FACES.faces().position(|face| face.id == id).map(|position| FontKey(position as u64))
+    let id = faces.query(&query)?;
+    faces.faces().position(|face| face.id == id).map(|position| FontKey(position as u64))
 }

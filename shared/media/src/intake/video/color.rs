@@ -114,12 +114,13 @@ impl Colors {
         let standard = "out_color_matrix=bt709:out_range=tv,format=yuv420p";
         if self.needs_table() {
             // The look-up is vectorised for 16 bits, and not for 10.
-            format!("{scale},format=gbrp16le,lut3d={TABLE},scale={standard}")
+            format!("{scale},format=gbrp16le,lut3d={TABLE},scale=flags=bilinear:{standard}")
         } else if self.has_alpha {
             // On black. Dropping the alpha would show the colours that it hides.
             format!("{scale},format=gbrap,premultiply=inplace=1,scale={standard}")
         } else {
-            format!("{scale}:{standard}")
+            // Without these flags, a change of matrix darkens and tints the picture by a few levels.
+            format!("{scale}:flags=bicubic+accurate_rnd+full_chroma_int:{standard}")
         }
     }
 

@@ -30,7 +30,7 @@ pub struct Output<'a> {
 /// Copies the picture as it is coded, and states its colours so that no player has to guess.
 pub fn remux(probe: &Probe, picture: &Stream, path: &Path) -> Result<()> {
     let colors = Colors::of(picture);
-    let mut command = probe.converting(&[])?;
+    let mut command = begin(probe, picture)?;
     command.args(["-map", &format!("0:{}", picture.index), "-c:v", "copy", "-tag:v", "avc1"]);
     command.args(["-bsf:v", &format!("{}:sample_aspect_ratio=1/1", colors.h264_tags())]).args(colors.tags());
     finish(&mut command, probe, picture, path);
@@ -45,7 +45,7 @@ pub fn transcode(
     outputs: &[Output],
     progress: &mut dyn FnMut(f32),
 ) -> Result<()> {
-    let mut command = probe.converting(&[])?;
+    let mut command = begin(probe, picture)?;
     // A path inside a filter graph would need two layers of escaping.
     let scratch = tempfile::tempdir_in(outputs[0].path.with_file_name(""))?;
     if let Some(table) = Colors::of(picture).table() {
@@ -64,6 +64,9 @@ pub fn transcode(
         command.args(["-level:v", level, "-maxrate", max_rate, "-bufsize", max_rate]);
         // A display that joins in the middle decodes from the key frame before, so those are frequent.
         command.args(["-g", "60"]).args(Colors::STANDARD.tags());
+        // B-frames save a twentieth of the size for a third more time. At a variable frame rate they also make FFmpeg
+        // state too short a length.
+        command.args(["-bf", "0"]);
         // By default frames would be moved onto the grid of one frame rate.
         command.args(["-fps_mode", "vfr", "-enc_time_base:v", "1/90000"]);
         finish(&mut command, probe, picture, output.path);
@@ -95,6 +98,14 @@ fn graph(picture: &Stream, rotation: Rotation, outputs: &[Output]) -> String {
         format!(";[in{n}]scale={}:{},setsar=1,setfield=prog[out{n}]", size.width, size.height)
     }));
     graph
+}
+
+/// A recording can start with sound alone. That part is dropped, since a video's time counts from its first frame.
+fn begin(probe: &Probe, picture: &Stream) -> Result<Command> {
+    match picture.start() - probe.start {
+        late if late > MAX_OFFSET => probe.converting(&["-itsoffset", &format!("-{late:.6}")]),
+        _ => probe.converting(&[]),
+    }
 }
 
 fn finish(command: &mut Command, probe: &Probe, picture: &Stream, path: &Path) {
