@@ -1,7 +1,7 @@
 //! Builds a display's program for its screen: scenes with their files for a player, and compositions for a browser.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
     time::Duration,
 };
@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use moka::future::Cache;
 use placard_program::{
-    BlobHash, BlobRef, Composition, Content, Crop, Program, Rotation, Source, Timeline,
+    BlobHash, BlobRef, Composition, Content, Crop, LevelKind, Program, Rotation, Source, Timeline,
     checkin::{Capabilities, ScreenKind},
 };
 use placard_scene::{Document, Size, Widget};
@@ -27,9 +27,11 @@ use crate::{
     },
     services::Services,
     studio::Studio,
+    turns::urgent_if,
 };
 
-/// The files that are made here have no owner, so they are stored again well before they could be collected.
+/// The files that are made here have no owner until a program with them is sent, so they are stored again
+/// well before they could be collected.
 const REMEMBERED: Duration = blobs::GRACE.checked_div(4).unwrap();
 const CACHE_BYTES: u64 = 32 << 20;
 
@@ -85,9 +87,11 @@ impl Programs {
         };
         let (stack, reserves, pictures) = self.services.read(&display.scope(), read).await?;
 
-        let mut contents = BTreeMap::new();
+        let (mut contents, mut zones) = (BTreeMap::new(), BTreeSet::new());
+        let is_urgent = stack.levels.iter().any(|level| level.kind == LevelKind::Emergency);
         for (name, assets, picture) in pictures {
-            contents.insert(name, self.content(display, screen, picture, assets).await?);
+            zones.extend(picture.zones.clone());
+            contents.insert(name, urgent_if(is_urgent, self.content(display, screen, picture, assets)).await?);
         }
         let sounds = stack.playlists.0.values().filter_map(|playlist| playlist.sound);
         let blobs = contents.values().flat_map(|content| content.source.blobs()).chain(sounds);
@@ -95,7 +99,9 @@ impl Programs {
         let default = stack.at(now.0).winner.map(|(_, order)| order).unwrap_or_default();
         let (stack, timeline) = match display.kind {
             ScreenKind::Native => (Some(stack), None),
-            ScreenKind::Web => (None, Some(blocking(move || Ok(Timeline::of(&stack, [], now.0))).await?)),
+            ScreenKind::Web => {
+                (None, Some(blocking(move || Ok(Timeline::of(&stack, zones.iter().map(String::as_str), now.0))).await?))
+            }
         };
         let reserves = reserves.into_iter().map(|item| item.content_id).collect();
         Ok(Program { rotation: display.rotation, volume: display.volume, default, stack, timeline, reserves, contents })
@@ -109,11 +115,13 @@ impl Programs {
         assets: Assets,
     ) -> Result<Content> {
         let videos = picture.videos();
-        let Picture { version, document, size, crop, .. } = picture;
+        let Picture { version, document, size, crop, is_in_zone, .. } = picture;
         let is_known = |widget: &Widget| screen.widgets.iter().any(|known| known == widget.config.widget_type());
         let size = match display.kind {
             ScreenKind::Native if document.widgets.iter().all(is_known) => None,
-            ScreenKind::Web if crop.is_none() => Some(sizes::for_browser(document.canvas.size(), screen)),
+            ScreenKind::Web if crop.is_none() && !is_in_zone => {
+                Some(sizes::for_browser(document.canvas.size(), screen))
+            }
             ScreenKind::Native | ScreenKind::Web => Some(size),
         };
         let mut source = Source::clone(&*self.source(document, assets, size, crop).await?);
@@ -154,7 +162,7 @@ impl Programs {
         let key = BlobHash::of(&serde_json::to_vec(&(&document, &assets, size, crop))?);
         let make = async {
             Ok::<_, Error>(Arc::new(match size {
-                Some(size) => Source::Composed(self.compose(document, assets, size).await?),
+                Some(size) => Source::Composed(self.compose(document, assets, size, crop).await?),
                 None => self.with_fonts(document, assets, crop).await?,
             }))
         };
@@ -182,11 +190,17 @@ impl Programs {
         })
     }
 
-    async fn compose(&self, document: Document, assets: Assets, size: Size) -> Result<Composition<BlobRef>> {
+    async fn compose(
+        &self,
+        document: Document,
+        assets: Assets,
+        size: Size,
+        crop: Option<Crop>,
+    ) -> Result<Composition<BlobRef>> {
         let services = self.services.clone();
         let paint = move |studio: &Studio| {
             let (media, fonts) = assets.open(&services);
-            let composed = studio.composer.compose(&document, &fonts, &media, size);
+            let composed = studio.composer.compose_part(&document, &fonts, &media, size, crop);
             composed.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
             Ok(placard_render::export(composed.composition))
         };

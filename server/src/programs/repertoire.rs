@@ -1,11 +1,15 @@
 //! Content as one screen plays it: playlists with each item's length, and the scene that each item shows.
 
+mod zones;
+
 use std::collections::BTreeMap;
 
 use placard_program::{Crop, Entry, Item, Level, LevelKind, Playlist, Playlists, Plays, Program, Stack, When};
 use placard_scene::{Document, MediaKind, Size};
+use zones::Setting;
 
 use super::{
+    cards::{self, Overlay},
     claims::{Claim, Plan},
     notices,
 };
@@ -28,7 +32,7 @@ pub struct Repertoire {
     name: String,
     screen: Size,
     crop: Option<Crop>,
-    now: Time,
+    pub now: Time,
     pub playlists: Playlists,
     /// By the name that an item gives as its `content_id`.
     pub pictures: BTreeMap<String, Picture>,
@@ -42,6 +46,10 @@ pub struct Picture {
     pub size: Size,
     /// The part of it that fills them, on a video wall.
     pub crop: Option<Crop>,
+    /// Whether it shows inside a zone.
+    pub is_in_zone: bool,
+    /// The playlists of its own zones.
+    pub zones: Vec<String>,
     media: Lookup,
 }
 
@@ -52,6 +60,8 @@ struct Look {
     suffix: String,
     size: Size,
     crop: Option<Crop>,
+    setting: Setting,
+    overlay: Overlay,
 }
 
 /// Makes a picture's name, as a screen reports it, the id of its content.
@@ -111,10 +121,15 @@ impl Repertoire {
             });
         };
         // Each screen of a wall shows all of an emergency, so that it can be read even if some are dark.
-        let look = match self.crop {
+        let mut look = match self.crop {
             Some(_) if claim.kind == LevelKind::Emergency => self.look("#whole", None),
             crop => self.look("", crop),
         };
+        if claim.kind == LevelKind::Emergency
+            && let Some((overlay, variant)) = Overlay::of(tx, claim)?
+        {
+            (look.overlay, look.suffix) = (overlay, format!("{}{VARIANT}{variant}", look.suffix));
+        }
         self.add(tx, id, &look)
     }
 
@@ -124,11 +139,12 @@ impl Repertoire {
     }
 
     fn look(&self, suffix: &str, crop: Option<Crop>) -> Look {
-        Look { suffix: suffix.into(), size: self.screen, crop }
+        Look { suffix: suffix.into(), size: self.screen, setting: Setting::Screen, crop, overlay: Overlay::default() }
     }
 
     fn add_notice(&mut self, name: &str, document: Document) -> String {
-        let picture = Picture { version: 1, document, size: self.screen, crop: None, media: Lookup::default() };
+        let (size, zones, media) = (self.screen, Vec::new(), Lookup::default());
+        let picture = Picture { version: 1, document, size, crop: None, is_in_zone: false, zones, media };
         self.pictures.insert(name.into(), picture);
         let entry = Entry { id: name.into(), when: When::default(), plays: Plays::Item(Item::new(name, 0)) };
         self.playlists.0.insert(name.into(), Playlist { entries: vec![entry], ..Playlist::default() });
@@ -159,7 +175,7 @@ impl Repertoire {
             entries: Vec::new(),
         };
         for item in items {
-            playlist.entries.extend(self.entry(tx, item, look)?);
+            playlist.entries.extend(self.entry(tx, SequenceItem { id: item.key(id), ..item }, look)?);
         }
         self.playlists.0.insert(name.clone(), playlist);
         Ok(name)
@@ -169,9 +185,12 @@ impl Repertoire {
     fn entry(&mut self, tx: Tx, item: SequenceItem, look: &Look) -> Result<Option<Entry>> {
         let SequenceItem { id, content_id, duration_seconds, fit, seconds_per_page, rule, fullscreen } = item;
         let Some(Published { version, body, .. }) = content::published(tx, &content_id)? else { return Ok(None) };
+        let look = &look.for_item(fullscreen);
         let mut when = When { rule, ..When::default() };
         let (mut name, mut seconds) = (format!("{content_id}{}", look.suffix), f64::from(STILL_SECONDS));
-        let (document, media) = match body {
+        let is_card = matches!(body, Body::Card(_));
+        let (mut document, media) = match body {
+            Body::Card(card) => (cards::document(&card, look.canvas(), look.overlay.is_drill), Lookup::default()),
             Body::Playlist(_) => {
                 return Ok(Some(Entry { id, when, plays: Plays::Playlist(self.add(tx, &content_id, look)?) }));
             }
@@ -197,9 +216,17 @@ impl Repertoire {
                 (document, media)
             }
         };
-        self.pictures.insert(name.clone(), Picture { version, document, size: look.size, crop: look.crop, media });
+        if !is_card {
+            look.overlay.lay_over(&mut document);
+        }
+        let picture = self.picture(tx, version, document, media, look)?;
+        self.pictures.insert(name.clone(), picture);
         let duration_ms = (duration_seconds.unwrap_or(seconds) * 1000.0).round() as u32;
-        Ok(Some(Entry { id, when, plays: Plays::Item(Item { fullscreen, ..Item::new(name, duration_ms) }) }))
+        Ok(Some(Entry {
+            id,
+            when,
+            plays: Plays::Item(Item { fullscreen: look.is_fullscreen(), ..Item::new(name, duration_ms) }),
+        }))
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    db::Tx,
+    db::{Json, Tx},
     error::{Error, Result},
     media::{self, Lookup},
     operation::{CHECKED_LATER, Call, Class, Permission, Query, Spec},
@@ -37,13 +37,13 @@ impl JsonSchema for Written {
 pub struct Accepted {
     pub document: Document,
     pub findings: Vec<Finding>,
-    pub media: Lookup,
 }
 
 struct Library<'a> {
     media: Lookup,
     fonts: &'a Fonts,
     uploaded_families: Vec<String>,
+    playlists: Vec<String>,
 }
 
 impl Catalog for Library<'_> {
@@ -53,6 +53,14 @@ impl Catalog for Library<'_> {
 
     fn media_kind(&self, media_id: &str) -> Option<placard_scene::MediaKind> {
         self.media.get(media_id).ok().map(|item| item.kind)
+    }
+
+    fn media_pages(&self, media_id: &str) -> Option<u32> {
+        self.media.get(media_id).ok()?.pages
+    }
+
+    fn has_playlist(&self, playlist_id: &str) -> bool {
+        self.playlists.iter().any(|id| id == playlist_id)
     }
 
     fn has_font(&self, font_family: &str) -> bool {
@@ -68,14 +76,17 @@ impl Catalog for Library<'_> {
 /// The document, or else its findings, of which one blocks it.
 pub fn check(tx: Tx, services: &Services, written: &Value) -> Result<Result<Accepted, Validation>> {
     let now = services.clock.now();
+    let sql = "SELECT id FROM content WHERE organization_id = $org AND kind = 'playlist'
+               AND id IN (SELECT value FROM $each($1))";
     let library = Library {
+        playlists: tx.all(sql, &[&Json(placard_scene::playlist_ids(written))])?,
         media: Lookup::of(tx, placard_scene::media_ids(written), now)?,
         fonts: &services.studio.fonts,
         uploaded_families: media::uploaded_families(tx, now)?,
     };
     let checked = placard_scene::validate(written, &library, services.limits.scene());
     Ok(match checked.document {
-        Some(document) => Ok(Accepted { document, findings: checked.validation.findings, media: library.media }),
+        Some(document) => Ok(Accepted { document, findings: checked.validation.findings }),
         None => Err(checked.validation),
     })
 }

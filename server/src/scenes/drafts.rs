@@ -37,7 +37,7 @@ pub fn save(cx: &mut Context, id: &SceneId, name: &str, version: u32, mut writte
     )?;
     content::declare(cx.tx, id, ContentKind::Scene, name)?;
     let fonts = crate::media::font_keys(&accepted.document);
-    let uses: Vec<_> = accepted.document.media_ids().chain(fonts.iter().map(String::as_str)).collect();
+    let uses: Vec<_> = accepted.document.used_ids().chain(fonts.iter().map(String::as_str)).collect();
     content::set_uses(cx.tx, &[id], Stage::Draft, &uses)?;
     accepted.findings.iter().for_each(|finding| cx.warn(finding.message.clone()));
     Ok(Saved { scene: Scene::get(cx.tx, id)?, findings: accepted.findings })

@@ -1,15 +1,17 @@
-//! Scenes: what they can be made of, their drafts and published versions, and their previews.
+//! Scenes: what they can be made of, and their drafts and published versions.
 
 mod catalog;
 mod checking;
 mod drafts;
 mod listing;
-mod rendering;
+mod showing;
 mod versions;
 
+pub use checking::Written;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use showing::{Chosen, choose};
 
 use crate::{
     clock::Time,
@@ -28,7 +30,6 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<listing::GetScene>(),
         Entry::query::<listing::GetSceneDocument>(),
         Entry::query::<checking::ValidateScene>(),
-        Entry::query::<rendering::RenderScene>(),
         Entry::change::<drafts::CreateScene>(),
         Entry::change::<drafts::UpdateScene>(),
         Entry::change::<versions::PublishScene>(),

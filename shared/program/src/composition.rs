@@ -55,6 +55,8 @@ pub enum LayerContent<B> {
     Flipbook(Flipbook<B>),
     /// A clip.
     Video(Video<B>),
+    /// A zone: the item of the playlist of this name that is due, stretched over the layer.
+    Zone(String),
     /// Layers that are clipped, moved and faded as one.
     Group(Vec<Layer<B>>),
 }
@@ -74,7 +76,7 @@ impl<B> Composition<B> {
     /// Every bitmap, flipbook frame and poster, in the order in which `try_map` exchanges them.
     pub fn bitmaps(&self) -> Vec<&B> {
         let bitmaps = self.all_layers().into_iter().flat_map(|layer| match &layer.content {
-            LayerContent::Solid(_) | LayerContent::Group(_) => &[],
+            LayerContent::Solid(_) | LayerContent::Zone(_) | LayerContent::Group(_) => &[],
             LayerContent::Bitmap(bitmap) | LayerContent::Video(Video { poster: bitmap, .. }) => slice::from_ref(bitmap),
             LayerContent::Flipbook(flipbook) => flipbook.frames.as_slice(),
         });
@@ -97,6 +99,15 @@ impl<B> Composition<B> {
             _ => None,
         });
         videos.collect()
+    }
+
+    /// Each zone's playlist and rectangle, from bottom to top.
+    pub fn zones(&self) -> Vec<(&str, Rect)> {
+        let zones = self.all_layers().into_iter().filter_map(|layer| match &layer.content {
+            LayerContent::Zone(playlist) => Some((playlist.as_str(), layer.rect)),
+            _ => None,
+        });
+        zones.collect()
     }
 
     /// Every video, from bottom to top, to be changed.
@@ -153,7 +164,7 @@ impl<B> Layer<B> {
         self.motion.is_none()
             && match &self.content {
                 LayerContent::Solid(_) | LayerContent::Bitmap(_) => true,
-                LayerContent::Flipbook(_) | LayerContent::Video(_) => false,
+                LayerContent::Flipbook(_) | LayerContent::Video(_) | LayerContent::Zone(_) => false,
                 LayerContent::Group(children) => children.iter().all(Self::is_still),
             }
     }
@@ -173,6 +184,7 @@ fn map_layers<B, T, E>(layers: &[Layer<B>], exchange: &mut dyn FnMut(&B) -> Resu
                 let (poster, path) = (exchange(&video.poster)?, video.path.clone());
                 LayerContent::Video(Video { file, poster, duration_ms, muted, r#loop, turned, path })
             }
+            LayerContent::Zone(playlist) => LayerContent::Zone(playlist.clone()),
             LayerContent::Group(children) => LayerContent::Group(map_layers(children, exchange)?),
         };
         let Layer { rect, radius, opacity, rotation, .. } = *layer;

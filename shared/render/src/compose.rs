@@ -1,7 +1,7 @@
 //! From a document to a composition: fits the canvas to the output, and has each widget painted into layers.
 
 use placard_media::MediaSet;
-use placard_program::{LayerContent, Motion};
+use placard_program::{Crop, LayerContent, Motion};
 use placard_scene::{Color, Document, Placed, Rect, Size};
 
 use crate::{
@@ -9,6 +9,7 @@ use crate::{
     merge::merged,
     paint::{self, Surface},
     pictures::{PictureCache, Pictures},
+    placement::Placement,
     transition::{Role, keyframes},
 };
 
@@ -41,13 +42,26 @@ impl Composer {
 
     /// Paints a scene at the output's own pixel size.
     pub fn compose(&self, document: &Document, fonts: &Fonts, media: &MediaSet, size: Size) -> Composed {
+        self.compose_part(document, fonts, media, size, None)
+    }
+
+    /// The same for one screen of a video wall. Only what that screen can show is painted.
+    pub fn compose_part(
+        &self,
+        document: &Document,
+        fonts: &Fonts,
+        media: &MediaSet,
+        size: Size,
+        crop: Option<Crop>,
+    ) -> Composed {
         let (canvas, screen) = (document.canvas.size(), size.rect());
         let background = document.canvas.background_color.over(Color::BLACK);
         let pictures = Pictures::new(&self.pictures, media);
-        let stage = Stage { canvas, fonts, pictures: &pictures, area: fitted(canvas, size), is_sketch: false };
+        let stage = Stage { place: Placement::new(canvas, size, crop), fonts, pictures: &pictures, is_sketch: false };
         // The sketch has one size whatever the output's, so that every screen chooses the same colours.
         let sketch_area = canvas.scaled(SKETCH_SIDE / f64::from(canvas.width.max(canvas.height))).rect();
-        let sketch_stage = Stage { area: sketch_area, is_sketch: true, ..stage };
+        let place = Placement { canvas, area: sketch_area, screen: sketch_area };
+        let sketch_stage = Stage { place, is_sketch: true, ..stage };
         let mut sketch = vec![Layer::new(sketch_area, LayerContent::Solid(background))];
 
         let stack = document.stack();
@@ -55,7 +69,7 @@ impl Composer {
         let (mut pile, mut faults) = (Pile { screen, ..Pile::default() }, Vec::new());
         for (index, &placed) in stack.iter().enumerate() {
             let is_looking = paint::looks_behind(&placed.widget.config);
-            let behind = is_looking.then(|| average(&sketch, sketch_stage.frame(placed.frame), sketch_area));
+            let behind = is_looking.then(|| average(&sketch, place.frame(placed.frame), sketch_area));
             let behind = behind.flatten().unwrap_or(background);
             let name = || placed.widget.id.as_deref().unwrap_or(placed.widget.config.widget_type());
             let may_move = pile.kept_pixels < MOVING_SCREENS * size.area().max(1920 * 1080);
@@ -76,7 +90,7 @@ impl Composer {
         }
 
         let mut layers = pile.layers;
-        layers.extend(bars(stage.area, screen).map(|bar| Layer::new(bar, LayerContent::Solid(background))));
+        layers.extend(stage.place.bars().map(|bar| Layer::new(bar, LayerContent::Solid(background))));
         let entrance = keyframes(document.transitions.r#in, Role::SceneIn, screen, screen);
         let exit = keyframes(document.transitions.out, Role::SceneOut, screen, screen);
         Composed { composition: Composition { size, background, layers, entrance, exit }, faults }
@@ -86,38 +100,27 @@ impl Composer {
 /// The canvas as it lies in an output.
 #[derive(Clone, Copy)]
 struct Stage<'a> {
-    canvas: Size,
-    area: Rect,
+    place: Placement,
     fonts: &'a Fonts,
     pictures: &'a Pictures<'a>,
     is_sketch: bool,
 }
 
 impl Stage<'_> {
-    /// A frame in output pixels. Its edges lie on whole pixels, and a hairline does not vanish.
-    fn frame(&self, frame: Rect) -> Rect {
-        let (x, y) = (self.area.w / self.canvas.width as f32, self.area.h / self.canvas.height as f32);
-        let snapped =
-            Rect::new(self.area.x + frame.x * x, self.area.y + frame.y * y, frame.w * x, frame.h * y).snapped();
-        Rect { w: snapped.w.max(1.0), h: snapped.h.max(1.0), ..snapped }
-    }
-
-    fn layers(
-        &self,
-        Placed { widget, frame: canvas_frame }: Placed<'_>,
-        behind: Color,
-        may_move: bool,
-    ) -> paint::Painted {
-        let (frame, rotation) = (self.frame(canvas_frame), widget.rotation.rem_euclid(360.0));
-        let enter =
-            |bounds| widget.enter.filter(|_| may_move).and_then(|t| keyframes(t, Role::WidgetIn, bounds, self.area));
+    fn layers(&self, placed: Placed<'_>, behind: Color, may_move: bool) -> paint::Painted {
+        let (Self { place, fonts, pictures, is_sketch }, Placed { widget, frame: canvas_frame }) = (*self, placed);
+        let (Placement { canvas, area, .. }, on_screen) = (place, place.on_screen(placed));
+        let (frame, rotation) = (place.frame(canvas_frame), widget.rotation.rem_euclid(360.0));
+        let enter = |bounds| widget.enter.filter(|_| may_move).and_then(|t| keyframes(t, Role::WidgetIn, bounds, area));
         // Only what can come into view is painted: a frame may be far larger than the canvas.
         let moves = enter(frame).is_some();
-        let in_view = if moves { self.area.grown(self.area.w.max(self.area.h) / 2.0) } else { self.area };
-        let view = turned_about(in_view, frame.center(), -rotation).turned_bounds(rotation).rounded_out();
-        let scale = self.area.w.max(self.area.h) / self.canvas.width.max(self.canvas.height) as f32;
-        let Self { canvas, fonts, pictures, is_sketch, .. } = *self;
-        let surface = Surface { frame, canvas_frame, canvas, scale, view, behind, fonts, pictures, is_sketch };
+        if place.view(moves).is_empty() {
+            return Ok(Vec::new());
+        }
+        let view = turned_about(place.view(moves), frame.center(), -rotation).turned_bounds(rotation).rounded_out();
+        let scale = area.w.max(area.h) / canvas.width.max(canvas.height) as f32;
+        let surface =
+            Surface { frame, canvas_frame, canvas, scale, view, on_screen, behind, fonts, pictures, is_sketch };
 
         let mut layers = paint::widget(&widget.config, &surface)?;
         if layers.len() > 1 && (moves || rotation != 0.0 || widget.opacity < 1.0) {
@@ -167,32 +170,13 @@ impl Pile {
 
 fn pixels(layer: &Layer) -> usize {
     match &layer.content {
-        LayerContent::Solid(_) => 0,
+        LayerContent::Solid(_) | LayerContent::Zone(_) => 0,
         LayerContent::Bitmap(art) => art.held_pixels(),
         LayerContent::Flipbook(flipbook) => flipbook.frames.first().map_or(0, Art::held_pixels),
         // A decoder takes its memory however small the video shows.
         LayerContent::Video(video) => 2 * video.poster.held_pixels().max(1920 * 1080),
         LayerContent::Group(children) => children.iter().map(pixels).sum(),
     }
-}
-
-/// Where a canvas lies when it is fitted inside an output. Shapes that differ by a rounded pixel count as the same.
-fn fitted(canvas: Size, output: Size) -> Rect {
-    let (whole, screen) = (canvas.rect(), output.rect());
-    let scale = (screen.w / whole.w).min(screen.h / whole.h);
-    let side = |length: f32, room: f32| if room - length * scale < 2.0 { room } else { (length * scale).max(1.0) };
-    Rect::around(screen.center(), side(whole.w, screen.w), side(whole.h, screen.h)).snapped()
-}
-
-/// The parts of the screen beside the canvas. Drawn last, they also cut off what reaches past it.
-fn bars(canvas: Rect, screen: Rect) -> impl Iterator<Item = Rect> {
-    let bars = [
-        Rect::from_edges(0.0, 0.0, canvas.x, screen.h),
-        Rect::from_edges(canvas.right(), 0.0, screen.w, screen.h),
-        Rect::from_edges(0.0, 0.0, screen.w, canvas.y),
-        Rect::from_edges(0.0, canvas.bottom(), screen.w, screen.h),
-    ];
-    bars.into_iter().filter(|bar| !bar.is_empty())
 }
 
 /// `rect`, still upright, with its middle carried round `pivot`.

@@ -1,6 +1,6 @@
 //! From a composition and a time to the quads of one frame, which are all that a compositor knows.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use placard_media::video::Planes;
 use placard_program::{Changeover, Flipbook, LayerContent, Pose};
@@ -10,6 +10,11 @@ use crate::{Art, Bitmap, Composition, Layer, Video};
 
 /// Gives a video's picture, this many milliseconds after its composition appeared. With none, its poster shows.
 type Videos<'a> = &'a mut dyn FnMut(&Video, f64) -> Option<Arc<Planes>>;
+
+/// What each zone shows, by the name of its playlist. A zone that is not among them shows nothing.
+pub type Zones = BTreeMap<String, Frame>;
+
+static NO_ZONES: Zones = Zones::new();
 
 /// One picture to draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,7 +66,7 @@ pub enum Fill {
 impl Frame {
     /// The frame this many milliseconds after a composition appeared, with posters for its videos.
     pub fn at(composition: &Composition, elapsed_ms: f64) -> Self {
-        Self::at_with(composition, elapsed_ms, |_, _| None)
+        Self::at_with(composition, elapsed_ms, |_, _| None, &NO_ZONES)
     }
 
     /// The same, with the picture that `videos` gives for each video, seen or not, and the time since its composition
@@ -70,24 +75,25 @@ impl Frame {
         composition: &Composition,
         elapsed_ms: f64,
         mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
+        zones: &Zones,
     ) -> Self {
-        Self::of(composition, Walk::new(elapsed_ms, true, &mut videos))
+        Self::of(composition, Walk::new(elapsed_ms, true, &mut videos, zones))
     }
 
     /// The frame once every widget has entered, with all that plays at its start.
     pub fn settled(composition: &Composition) -> Self {
-        Self::alone(composition, f64::INFINITY, &mut |_, _| None)
+        Self::alone(composition, f64::INFINITY, &mut |_, _| None, &NO_ZONES)
     }
 
     /// A frame that no other will follow, so nothing is painted ahead.
-    pub(crate) fn alone(composition: &Composition, elapsed_ms: f64, videos: Videos<'_>) -> Self {
-        Self::of(composition, Walk::new(elapsed_ms, false, videos))
+    pub(crate) fn alone(composition: &Composition, elapsed_ms: f64, videos: Videos<'_>, zones: &Zones) -> Self {
+        Self::of(composition, Walk::new(elapsed_ms, false, videos, zones))
     }
 
     /// The frame `elapsed_ms` after `new` began to replace `old`, which had then been showing for `old_elapsed_ms`.
     /// `None` once the change is over, when `old` is no longer needed.
     pub fn between(old: &Composition, old_elapsed_ms: f64, new: &Composition, elapsed_ms: f64) -> Option<Self> {
-        Self::between_with(old, old_elapsed_ms, new, elapsed_ms, |_, _| None)
+        Self::between_with(old, old_elapsed_ms, new, elapsed_ms, |_, _| None, &NO_ZONES)
     }
 
     /// The same, with `videos` as in [`Frame::at_with`].
@@ -97,6 +103,7 @@ impl Frame {
         new: &Composition,
         elapsed_ms: f64,
         mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
+        zones: &Zones,
     ) -> Option<Self> {
         let change = Changeover::at(old.exit.as_ref(), new.entrance.as_ref(), elapsed_ms)?;
         let mut frame = Self::empty(new.size);
@@ -106,7 +113,7 @@ impl Frame {
             sides.reverse();
         }
         for (composition, pose, elapsed_ms) in sides {
-            frame.add_composition(composition, pose, Walk::new(elapsed_ms, true, &mut videos));
+            frame.add_composition(composition, pose, Walk::new(elapsed_ms, true, &mut videos, zones));
         }
         frame.next_change_ms = Some(0.0);
         Some(frame)
@@ -115,7 +122,7 @@ impl Frame {
     /// The frame that shows the part `area` of some settled layers, on transparent black.
     pub(crate) fn of_layers(layers: &[Layer], area: Rect) -> Self {
         let space = Space { origin: (-area.x, -area.y), scale: 1.0, rotation: 0.0 };
-        let quads = Walk::new(f64::INFINITY, false, &mut |_, _| None).layers(layers, space);
+        let quads = Walk::new(f64::INFINITY, false, &mut |_, _| None, &NO_ZONES).layers(layers, space);
         Self { quads, ..Self::empty(area.size()) }
     }
 
@@ -202,6 +209,19 @@ impl Space {
         (self.origin.0 + (x * cos - y * sin) * self.scale, self.origin.1 + (x * sin + y * cos) * self.scale)
     }
 
+    /// A quad that was placed in this space's own coordinates, in the output's.
+    fn carry(self, quad: &Quad) -> Quad {
+        let (x, y) = quad.rect.center();
+        let rect = Rect::around(self.point(x, y), quad.rect.w * self.scale, quad.rect.h * self.scale);
+        let visible = quad.visible.translated(-quad.rect.x, -quad.rect.y).scaled(self.scale).translated(rect.x, rect.y);
+        let fill = match &quad.fill {
+            Fill::Group(inner) => Fill::Group(inner.iter().map(|quad| self.carry(quad)).collect()),
+            other => other.clone(),
+        };
+        let (radius, rotation) = (quad.radius * self.scale, (quad.rotation + self.rotation).rem_euclid(360.0));
+        Quad { rect, radius, visible, rotation, opacity: quad.opacity, fill }
+    }
+
     /// A layer's quad, still without its fill, and the space of its children.
     fn place(self, layer: &Layer, pose: Pose) -> (Quad, Self) {
         let (scale, rotation) = (self.scale * pose.scale, (self.rotation + layer.rotation).rem_euclid(360.0));
@@ -231,12 +251,13 @@ struct Walk<'a> {
     elapsed_ms: f64,
     paints_ahead: bool,
     videos: Videos<'a>,
+    zones: &'a Zones,
     next_change_ms: Option<f64>,
 }
 
 impl<'a> Walk<'a> {
-    fn new(elapsed_ms: f64, paints_ahead: bool, videos: Videos<'a>) -> Self {
-        Self { elapsed_ms, paints_ahead, videos, next_change_ms: None }
+    fn new(elapsed_ms: f64, paints_ahead: bool, videos: Videos<'a>, zones: &'a Zones) -> Self {
+        Self { elapsed_ms, paints_ahead, videos, zones, next_change_ms: None }
     }
 
     fn layers(&mut self, layers: &[Layer], space: Space) -> Vec<Quad> {
@@ -253,6 +274,11 @@ impl<'a> Walk<'a> {
                 LayerContent::Video(video) => {
                     (self.videos)(video, played_ms).map(Fill::Video).or_else(|| video.poster.bitmap().map(Fill::Bitmap))
                 }
+                LayerContent::Zone(playlist) => self.zones.get(playlist).map(|zone| {
+                    self.changes_in(zone.next_change_ms);
+                    let scale = inner.scale * layer.rect.w / zone.size.rect().w;
+                    Fill::Group(zone.quads.iter().map(|quad| Space { scale, ..inner }.carry(quad)).collect())
+                }),
                 LayerContent::Group(children) => Some(Fill::Group(self.layers(children, inner))),
             };
             match fill.filter(|_| quad.opacity > 0.0 && !quad.visible.is_empty()) {
@@ -282,7 +308,10 @@ impl<'a> Walk<'a> {
     }
 
     fn changes_at(&mut self, elapsed_ms: Option<f64>) {
-        let wait_ms = elapsed_ms.map(|at| at - self.elapsed_ms);
+        self.changes_in(elapsed_ms.map(|at| at - self.elapsed_ms));
+    }
+
+    fn changes_in(&mut self, wait_ms: Option<f64>) {
         self.next_change_ms = self.next_change_ms.into_iter().chain(wait_ms).reduce(f64::min);
     }
 }

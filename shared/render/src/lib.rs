@@ -20,6 +20,7 @@ pub mod local;
 mod merge;
 mod paint;
 mod pictures;
+mod placement;
 mod preview;
 mod text;
 mod transition;
@@ -29,9 +30,10 @@ pub use bitmap::{Bitmap, Pixel};
 pub use choice::RendererChoice;
 pub use compose::{Composed, Composer};
 pub use export::{export, export_faults, import};
-pub use frame::{Fill, Frame, Quad};
+pub use frame::{Fill, Frame, Quad, Zones};
 pub use merge::merge_stills;
-pub use preview::preview;
+pub use placement::{ZoneShape, zone_shapes};
+pub use preview::{preview, preview_with};
 pub use text::Fonts;
 
 /// A composition whose bitmaps are at hand.

@@ -117,6 +117,14 @@ impl Document {
     pub fn media_ids(&self) -> impl Iterator<Item = &str> {
         self.widgets.iter().filter_map(|widget| widget.config.media_id())
     }
+
+    /// The media, and the playlists in its zones.
+    pub fn used_ids(&self) -> impl Iterator<Item = &str> {
+        self.widgets.iter().filter_map(|widget| match &widget.config {
+            Config::Playlist(zone) => Some(zone.playlist_id.as_str()),
+            other => other.media_id(),
+        })
+    }
 }
 
 impl Canvas {

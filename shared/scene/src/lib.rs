@@ -24,5 +24,5 @@ pub use spelling::{nearest, suggestion};
 pub use transition::{Direction, Transition, TransitionKind, Transitions};
 pub use validate::{
     Catalog, Checked, Fault, Finding, FindingType, Limits, Severity, Structure, Validation, assign_widget_ids,
-    media_ids, validate,
+    media_ids, playlist_ids, validate,
 };

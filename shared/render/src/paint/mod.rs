@@ -10,6 +10,7 @@ mod image;
 mod shape;
 mod text;
 mod video;
+mod zone;
 
 use placard_program::LayerContent;
 use placard_scene::{Color, Rect, Size, widgets::Config};
@@ -30,6 +31,8 @@ pub(crate) struct Surface<'a> {
     pub scale: f32,
     /// The whole output pixels that can come into view. Nothing outside needs painting.
     pub view: Rect,
+    /// The part of the frame that is on the screen.
+    pub on_screen: Option<Rect>,
     /// The mean colour beneath the frame, where `looks_behind` asks for it.
     pub behind: Color,
     pub fonts: &'a Fonts,
@@ -48,6 +51,7 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
         Config::Image(image) => image::paint(image, surface),
         Config::Video(video) => video::paint(video, surface),
         Config::Document(document) => document::paint(document, surface),
+        Config::Playlist(playlist) => Ok(zone::paint(playlist, surface).into_iter().collect()),
         Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
         Config::Graphic(graphic) => graphic::paint(graphic, surface),
     }
@@ -59,7 +63,7 @@ pub(crate) fn looks_behind(config: &Config) -> bool {
         Config::Text(text) => text.color.is_none(),
         Config::Shape(shape) => shape.fill.is_none() && shape.stroke.is_none(),
         Config::Graphic(graphic) => graphic.color.is_none(),
-        Config::Image(_) | Config::Video(_) | Config::Document(_) => false,
+        Config::Image(_) | Config::Video(_) | Config::Document(_) | Config::Playlist(_) => false,
     }
 }
 

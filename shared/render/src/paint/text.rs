@@ -11,6 +11,8 @@ use crate::{Bitmap, Layer};
 
 /// Text that sizes itself grows to at most this share of the canvas's shorter side.
 const LARGEST_AUTOMATIC: f32 = 0.2;
+/// How far out of view letters are painted for their shadow's sake, in output pixels.
+const MAX_SHADOW_REACH: f32 = 750.0;
 
 pub(super) fn paint(text: &Text, surface: &Surface<'_>) -> Painted {
     let background = text.background_color.map(|color| Layer::new(surface.frame, LayerContent::Solid(color)));
@@ -22,18 +24,18 @@ pub(super) fn paint(text: &Text, surface: &Surface<'_>) -> Painted {
     let behind = text.background_color.map_or(surface.behind, |color| color.over(surface.behind));
     let color = text.color.unwrap_or_else(|| behind.readable_ink());
     let largest = surface.canvas.width.min(surface.canvas.height) as f32 * LARGEST_AUTOMATIC;
-    // Text that shrinks fits by its lines, and its accents and tails may reach past the frame as they do in CSS.
-    let clip = if text.overflow == Overflow::Shrink { surface.view } else { surface.frame.intersection(surface.view) };
 
-    let (letters, font_size) = surface.fonts.with_shaper(|shaper| {
+    let (letters, style) = surface.fonts.with_shaper(|shaper| {
         let block = shaper.lay_out(text, room, largest)?;
-        Ok::<_, String>((
-            shaper.draw(&block, (surface.frame.x, surface.frame.y), surface.scale, clip, color),
-            block.font_size,
-        ))
+        let style = text.shadow.and_then(|shadow| shadow.style(block.font_size));
+        // Letters that are just out of view, as on the next screen of a wall, still cast their shadow into it.
+        let reach = style.map_or(0.0, |style| 1.5 * style.blur + style.offset_x.abs().max(style.offset_y.abs()));
+        let view = surface.view.grown((reach * surface.scale).min(MAX_SHADOW_REACH).ceil());
+        // Text that shrinks fits by its lines, and its accents and tails may reach past the frame as they do in CSS.
+        let clip = if text.overflow == Overflow::Shrink { view } else { surface.frame.intersection(view) };
+        Ok::<_, String>((shaper.draw(&block, (surface.frame.x, surface.frame.y), surface.scale, clip, color), style))
     })?;
     if let Some((rect, bitmap)) = letters {
-        let style = text.shadow.and_then(|shadow| shadow.style(font_size));
         layers.extend(style.and_then(|style| shadow(&bitmap, rect, style, surface)));
         layers.push(bitmap_layer(rect, bitmap));
     }

@@ -99,10 +99,15 @@ fn a_video_turns_fades_and_enters_as_one_with_its_backdrop() {
 
     // Its sound plays while it waits to enter.
     let mut asked = Vec::new();
-    Frame::at_with(&composition, 400.0, |video, elapsed_ms| {
-        asked.push((video.duration_ms, elapsed_ms));
-        None
-    });
+    Frame::at_with(
+        &composition,
+        400.0,
+        |video, elapsed_ms| {
+            asked.push((video.duration_ms, elapsed_ms));
+            None
+        },
+        &Default::default(),
+    );
     assert_eq!(asked, [(3000, 400.0)]);
 }
 

@@ -15,6 +15,7 @@ mod scenes;
 mod text;
 mod tolerance;
 mod transitions;
+mod walls;
 
 /// The same cases on every run.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -50,6 +50,7 @@ pub enum FindingType {
     UnknownWidget,
     DuplicateWidgetId,
     MediaMissing,
+    PlaylistMissing,
     GraphicUnknown,
     SlotUnknown,
     SlotTaken,

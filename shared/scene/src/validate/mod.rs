@@ -22,6 +22,14 @@ pub trait Catalog {
     fn media_fault(&self, media_id: &str) -> Option<String>;
     /// What a media item that can be shown is.
     fn media_kind(&self, media_id: &str) -> Option<MediaKind>;
+    /// How many pages a document has, where that is known without opening it.
+    fn media_pages(&self, _media_id: &str) -> Option<u32> {
+        None
+    }
+    /// Whether a `playlistId` names a playlist. Only a server has any.
+    fn has_playlist(&self, _playlist_id: &str) -> bool {
+        false
+    }
     /// Whether a `fontFamily` value names a font that exists.
     fn has_font(&self, font_family: &str) -> bool;
     /// The font families to suggest.
@@ -74,7 +82,16 @@ pub fn validate(written: &Value, catalog: &dyn Catalog, limits: Limits) -> Check
 
 /// The media that a document names, whether or not it is valid: what a `Catalog` will be asked about.
 pub fn media_ids(written: &Value) -> BTreeSet<&str> {
-    widgets(written).iter().filter_map(|widget| widget["config"]["mediaId"].as_str()).collect()
+    named(written, "mediaId").collect()
+}
+
+/// The same for playlists.
+pub fn playlist_ids(written: &Value) -> BTreeSet<&str> {
+    named(written, "playlistId").collect()
+}
+
+fn named<'a>(written: &'a Value, field: &'static str) -> impl Iterator<Item = &'a str> {
+    widgets(written).iter().filter_map(move |widget| widget["config"][field].as_str())
 }
 
 /// Gives an id to each widget that has none.
@@ -135,6 +152,11 @@ impl Report<'_> {
                 let hint = "Design at a smaller size of the same shape; a scene is drawn at each screen's own size.";
                 self.add(FindingType::DocumentInvalid, format!("/canvas/{side}"), message, hint.into());
             }
+        }
+        let (zones, limit) = (named(self.document, "playlistId").count(), crate::widgets::Playlist::MAX_ZONES);
+        if zones > limit {
+            let message = format!("The scene has {zones} playlist widgets, past the limit of {limit}.");
+            self.add(FindingType::DocumentInvalid, "/widgets".into(), message, "Use fewer zones.".into());
         }
         let count = widgets(self.document).len();
         if count > limits.widgets {

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
     structure::{Structure, excerpt},
     suggestion,
 };
-use crate::{MediaKind, graphics, nearest, widgets};
+use crate::{MediaKind, Pages, graphics, nearest, widgets};
 
 static CONFIGS: LazyLock<HashMap<&str, Structure>> = LazyLock::new(|| {
     widgets::all().iter().map(|info| (info.widget_type, Structure::new(info.schema.clone()))).collect()
@@ -49,6 +50,20 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
     {
         let message = format!("Media {quoted} is {}, which the {widget_type} widget cannot show.", kind.in_words());
         report.add(FindingType::ConfigSchemaIncompatible, path, message, kind_hint(kind));
+    }
+    if let Some(count) = named("mediaId").and_then(|(id, ..)| catalog.media_pages(id))
+        && Pages::deserialize(&config["pages"]).is_ok_and(|pages| pages.indices(count as usize).is_empty())
+    {
+        let message = format!("The document ends at page {count}, so `pages` chooses none.");
+        let hint = "Choose pages that it has, or leave `pages` out.";
+        report.add(FindingType::ConfigSchemaIncompatible, format!("{path}/pages"), message, hint.into());
+    }
+    if let Some((id, path, quoted)) = named("playlistId")
+        && !catalog.has_playlist(id)
+    {
+        let hint = "Use an id that `list_playlists` gives, or make one with `create_playlist`. Playlists exist only on \
+                    a server.";
+        report.add(FindingType::PlaylistMissing, path, format!("There is no playlist {quoted}."), hint.into());
     }
     if let Some((id, path, quoted)) = named("graphicId")
         && graphics::outline(id).is_none()

@@ -3,6 +3,7 @@
 mod document;
 mod graphic;
 mod image;
+mod playlist;
 mod shape;
 mod text;
 mod video;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 pub use document::Document;
 pub use graphic::Graphic;
 pub use image::{Fit, Image};
+pub use playlist::Playlist;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -72,6 +74,7 @@ widgets! {
     "shape" => Shape,
     "graphic" => Graphic,
     "document" => Document,
+    "playlist" => Playlist,
 }
 
 /// The widget type with this name.
@@ -132,7 +135,7 @@ impl WidgetInfo {
 #[serde(rename_all = "camelCase")]
 #[expect(dead_code, reason = "only its schema is used")]
 pub(crate) struct AnyConfig {
-    /// What kind of widget it is, such as `text`, `image`, `video`, `shape`, `graphic` or `document`.
+    /// What kind of widget it is, such as `text`, `image`, `video`, `shape`, `graphic`, `document` or `playlist`.
     #[schemars(title = "Widget type")]
     widget_type: String,
     /// The widget's settings, as its type's schema describes them.

@@ -22,6 +22,10 @@ impl Catalog for Library {
         kinds.into_iter().find(|(start, _)| media_id.starts_with(&format!("med_01KDX{start}"))).map(|(_, kind)| kind)
     }
 
+    fn has_playlist(&self, playlist_id: &str) -> bool {
+        playlist_id.starts_with("pls_01")
+    }
+
     fn has_font(&self, font_family: &str) -> bool {
         self.font_families().iter().any(|family| family == font_family)
     }

@@ -1,0 +1,99 @@
+//! Draws one moment of a scene as a screen shows it, with what plays in its zones.
+
+use placard_program::{Crop, Loop, Zone};
+use placard_render::{Frame, Zones, cpu, encode};
+use placard_scene::{Document, Moment, Size};
+
+use super::repertoire::{Picture, Repertoire};
+use crate::{
+    clock::Time,
+    db::Tx,
+    error::Result,
+    media::Assets,
+    services::Services,
+    studio::{Format, Image, ImageLimit},
+};
+
+/// All that one picture is drawn from.
+pub struct Shot {
+    document: Document,
+    assets: Assets,
+    crop: Option<Crop>,
+    /// Left out, all has entered and is at its start.
+    elapsed_ms: Option<u64>,
+    zones: Vec<InZone>,
+}
+
+struct InZone {
+    playlist: String,
+    is_fullscreen: bool,
+    shot: Shot,
+}
+
+/// Where the playlists in a scene's zones stand.
+#[derive(Clone, Copy)]
+pub enum ZoneTime {
+    /// Where they do on screens.
+    At(Time),
+    /// They began with the scene, and play the items that apply now.
+    FromTheTop(Time),
+}
+
+impl Shot {
+    /// One of a repertoire's pictures, `elapsed_ms` after it appeared.
+    pub fn of(
+        tx: Tx,
+        repertoire: &Repertoire,
+        picture: &Picture,
+        elapsed_ms: Option<u64>,
+        (zone, time): (&Zone, ZoneTime),
+    ) -> Result<Self> {
+        let mut zones = Vec::new();
+        for playlist in &picture.zones {
+            let (ZoneTime::At(now) | ZoneTime::FromTheTop(now)) = time;
+            let order = repertoire.playlists.run(playlist, zone, None, now.0).order;
+            let (order, played_ms) = match time {
+                ZoneTime::At(now) => (order, Some(now.0)),
+                ZoneTime::FromTheTop(_) => (Loop { anchor_ms: 0, ..order }, elapsed_ms.map(u64::cast_signed)),
+            };
+            let Some(position) = order.position(played_ms.unwrap_or_default()) else { continue };
+            let item = &order.items[position.index];
+            let elapsed_ms = played_ms.map(|played_ms| (played_ms - position.started_ms).max(0).cast_unsigned());
+            let shot = Self::of(tx, repertoire, &repertoire.pictures[&item.content_id], elapsed_ms, (zone, time))?;
+            zones.push(InZone { playlist: playlist.clone(), is_fullscreen: item.fullscreen, shot });
+        }
+        let assets = picture.assets(tx, repertoire.now)?;
+        Ok(Self { document: picture.document.clone(), assets, crop: picture.crop, elapsed_ms, zones })
+    }
+
+    /// The picture at a size, or smaller if the limit asks for that, and what could not be drawn. It blocks.
+    pub fn image(&self, services: &Services, limit: ImageLimit, size: Size, format: Format) -> (Image, Vec<String>) {
+        let mut faults = Vec::new();
+        let image = limit.fit(size, |size| {
+            let frame;
+            (frame, faults) = self.frame(services, size);
+            match format {
+                Format::Png => Image { format, size, bytes: encode::frame_png(&frame).into() },
+                Format::Jpeg => Image::of(&cpu::draw(&frame), format),
+            }
+        });
+        (image, faults)
+    }
+
+    fn frame(&self, services: &Services, size: Size) -> (Frame, Vec<String>) {
+        if let Some(cover) = self.zones.iter().rfind(|zone| zone.is_fullscreen) {
+            return cover.shot.frame(services, size);
+        }
+        let (media, fonts) = self.assets.open(services);
+        let composed = services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop);
+        let mut faults = [composed.faults, placard_render::export_faults(&composed.composition)].concat();
+        let mut zones = Zones::new();
+        for (playlist, rect) in composed.composition.zones() {
+            let Some(zone) = self.zones.iter().find(|zone| zone.playlist == playlist) else { continue };
+            let (frame, more) = zone.shot.frame(services, rect.size().within(size.width.max(size.height)));
+            zones.insert(playlist.into(), frame);
+            faults.extend(more);
+        }
+        (placard_render::preview_with(&composed.composition, self.elapsed_ms.map(Moment::After), &zones), faults)
+    }
+}
