@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use tokio::sync::watch;
@@ -41,12 +41,6 @@ impl Clock {
 pub struct Time(pub i64);
 
 impl Time {
-    /// The time on a wall clock in an IANA zone, with its offset.
-    pub fn local(self, zone: &str) -> String {
-        let time = Timestamp::from_millisecond(self.0).unwrap_or_default();
-        format!("{:.0}", time.display_with_offset(TimeZone::get(zone).unwrap_or(TimeZone::UTC).to_offset(time)))
-    }
-
     /// How long after `earlier` this is; zero if it is not.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis((self.0 - earlier.0).max(0) as u64)

@@ -1,24 +1,44 @@
-//! Locations: the tree of places that displays hang in.
+//! Locations: the tree of places that displays hang in, and the time zone and opening hours that hold at each.
 
-use jiff::tz::TimeZone;
-use placard_program::{Rule, Zone};
+mod editing;
+mod import;
+mod reading;
+mod saving;
+
+use placard_program::{Level, LevelKind, Rule, Stretch, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    clock::Time,
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     id::LocationId,
-    operation::{Call, Change, Class, Context, Name, Page, Paging, Permission, Query, Spec},
+    operation::{Context, Entry},
 };
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+pub fn operations() -> Vec<Entry> {
+    vec![
+        Entry::query::<reading::ListLocations>(),
+        Entry::query::<reading::GetLocation>(),
+        Entry::change::<editing::CreateLocation>(),
+        Entry::change::<editing::UpdateLocation>(),
+        Entry::change::<editing::DeleteLocation>(),
+        Entry::change::<import::ImportLocations>(),
+    ]
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
     id: LocationId,
     name: String,
+    version: u32,
     parent_id: Option<LocationId>,
-    time_zone: Option<String>,
+    /// Its own. With none, it has that of the location above it.
+    time_zone: Option<Zone>,
+    /// Its own. With none, it has those of the location above it.
+    opening_hours: Option<Vec<Rule>>,
     external_id: Option<String>,
 }
 
@@ -30,6 +50,24 @@ pub fn get(tx: Tx, id: &LocationId) -> Result<Location> {
 /// Where a new object goes: the location given, else the one that the caller is pinned to.
 pub fn chosen(cx: &Context, given: Option<LocationId>) -> Result<Option<LocationId>> {
     given.map_or(Ok(cx.caller.scope.pin.clone()), |id| get(cx.tx, &id).map(|location| Some(location.id)))
+}
+
+/// Where an object goes that is at `current`: the location given, else none if it is to leave, else where it is.
+pub fn after_move(
+    cx: &Context,
+    current: Option<LocationId>,
+    given: Option<LocationId>,
+    is_leaving: bool,
+) -> Result<Option<LocationId>> {
+    match given {
+        Some(id) if Some(&id) != current.as_ref() => Ok(Some(get(cx.tx, &id)?.id)),
+        None if is_leaving && current.is_some() && cx.caller.scope.pin.is_some() => {
+            let hint = "Move it to a location that list_locations gives, or ask someone whose access covers all.";
+            Err(Kind::PermissionDenied.because("This would take it out of this credential's location.", hint))
+        }
+        None if is_leaving => Ok(None),
+        _ => Ok(current),
+    }
 }
 
 /// What holds at a location: its own, else that of the nearest above it, else the organization's.
@@ -46,101 +84,36 @@ pub struct Hours {
     pub opening_hours: Vec<Rule>,
 }
 
-pub fn setting(tx: Tx, id: Option<&LocationId>) -> Result<Setting> {
-    let nearest = |columns: &str, with: &str| {
-        format!(
-            "SELECT {columns} FROM location_tree t JOIN locations l ON l.id = t.ancestor_id
-             WHERE t.organization_id = $org AND t.location_id = $1 AND l.{with} IS NOT NULL
-             ORDER BY (SELECT count(*) FROM location_tree WHERE location_id = l.id) DESC LIMIT 1"
-        )
-    };
-    let zone = format!(
-        "SELECT coalesce(({}), time_zone) FROM organizations WHERE id = $org",
-        nearest("l.time_zone", "time_zone")
-    );
-    let tx = tx.whole_organization();
-    Ok(Setting { zone: tx.one(&zone, &[&id])?, hours: tx.find(&nearest("l.*", "opening_hours"), &[&id])? })
+impl Setting {
+    /// Whether it is closed at a time. If so, the stretch ends when it opens.
+    fn closure(&self, now: Time) -> Option<Stretch> {
+        let unless = self.hours.as_ref()?.opening_hours.clone();
+        let closed = Level { unless, ..Level::constant(LevelKind::Closed, "", "") };
+        Some(closed.stretch(&self.zone, now.0)).filter(|stretch| stretch.holds)
+    }
 }
 
-/// The name of the time zone at a location.
-pub fn time_zone(tx: Tx, id: Option<&LocationId>) -> Result<String> {
-    Ok(setting(tx, id)?.zone.to_string())
+pub fn setting(tx: Tx, id: Option<&LocationId>) -> Result<Setting> {
+    let (tx, zone) = (tx.whole_organization(), format!("SELECT {}", zone_at("$1")));
+    Ok(Setting { zone: tx.one(&zone, &[&id])?, hours: tx.find(&nearest("l.*", "opening_hours", "$1"), &[&id])? })
+}
+
+/// SQL for the time zone that holds at a location.
+pub fn zone_at(location: &str) -> String {
+    let nearest = nearest("l.time_zone", "time_zone", location);
+    format!("coalesce(({nearest}), (SELECT time_zone FROM organizations WHERE id = $org))")
+}
+
+/// SQL for the first location from this one upwards whose column `with` is set.
+fn nearest(columns: &str, with: &str, location: &str) -> String {
+    format!(
+        "SELECT {columns} FROM location_tree up JOIN locations l ON l.id = up.ancestor_id
+         WHERE up.organization_id = $org AND up.location_id = {location} AND l.{with} IS NOT NULL
+         ORDER BY up.distance LIMIT 1"
+    )
 }
 
 /// SQL for whether the location in `column` is the one in `param` or lies below it.
 pub fn is_below(column: &str, param: &str) -> String {
     format!("{column} IN (SELECT location_id FROM location_tree WHERE ancestor_id = {param})")
-}
-
-/// Lists the locations, such as sites, buildings and floors. Give one's id as `locationId` to list_displays, or as a
-/// target.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ListLocations {
-    #[serde(flatten)]
-    paging: Paging,
-    /// Only those directly below this location.
-    parent_id: Option<LocationId>,
-}
-
-impl Query for ListLocations {
-    const SPEC: Spec =
-        Spec::new(Class::Read, "list_locations", "List locations", "GET /v1/locations", Some(Permission::LocationView))
-            .tool();
-    type Output = Page<Location>;
-
-    async fn answer(self, call: &Call) -> Result<Self::Output> {
-        let from = "locations t WHERE t.organization_id = $org AND $within(t.id) AND ($1 IS NULL OR t.parent_id = $1)";
-        call.read(move |tx| self.paging.page(tx, "t.*", from, &[&self.parent_id])).await
-    }
-}
-
-/// Creates a location, such as a site or a floor. Next, give its id as `locationId` to create_web_display or
-/// pair_display.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct CreateLocation {
-    /// What people call it.
-    name: Name,
-    /// The location that it lies in.
-    parent_id: Option<LocationId>,
-    /// An IANA zone, such as `Europe/Berlin`.
-    time_zone: Option<String>,
-    /// Its id in another system, such as a store number. It is unique in the organization.
-    external_id: Option<Name>,
-}
-
-impl Change for CreateLocation {
-    const SPEC: Spec = Spec::new(
-        Class::Act,
-        "create_location",
-        "Create a location",
-        "POST /v1/locations",
-        Some(Permission::LocationCreate),
-    )
-    .tool();
-    type Output = Location;
-
-    fn run(self, cx: &mut Context) -> Result<Location> {
-        let (id, parent) = (LocationId::generate(), chosen(cx, self.parent_id)?);
-        let zone = self.time_zone.as_deref().map(zone_name).transpose()?;
-        let sql = "INSERT INTO locations VALUES ($1, $org, $2, $3, $4, $5, $6, NULL) ON CONFLICT DO NOTHING";
-        if cx.tx.run(sql, &[&id, &parent, &self.name, &self.name.key(), &zone, &self.external_id])? == 0 {
-            let hint = "Give it another, or use the location that has it.";
-            return Err(Error::invalid("externalId", "Another location has this externalId.", hint));
-        }
-        let sql = "INSERT INTO location_tree SELECT $org, $1, $1
-                   UNION ALL SELECT $org, ancestor_id, $1 FROM location_tree WHERE location_id = $2";
-        cx.tx.run(sql, &[&id, &parent])?;
-        cx.created("location", &id, &self.name);
-        cx.describe(format!("Create the location \"{}\".", self.name));
-        get(cx.tx, &id)
-    }
-}
-
-/// A zone's name as the time zone database spells it.
-fn zone_name(given: &str) -> Result<String> {
-    let name = TimeZone::get(given.trim()).ok().and_then(|zone| zone.iana_name().map(str::to_owned));
-    let hint = "Use an IANA name, such as Europe/Berlin or America/Chicago.";
-    name.ok_or_else(|| Error::invalid("timeZone", "There is no time zone of that name.", hint))
 }

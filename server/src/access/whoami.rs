@@ -1,5 +1,6 @@
 //! Tells a caller who it is and what it may do.
 
+use placard_program::Zone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +42,7 @@ struct Account {
 struct Organization {
     id: OrganizationId,
     name: String,
-    time_zone: String,
+    time_zone: Zone,
 }
 
 impl Query for Whoami {
@@ -63,7 +64,7 @@ impl Query for Whoami {
         let (permissions, missing_permissions) = (names(true), names(false));
         Ok(Identity {
             account,
-            local_time: call.services.clock.now().local(&organization.time_zone),
+            local_time: organization.time_zone.local(call.services.clock.now().0),
             organization,
             level: caller.level,
             location_id: caller.scope.pin.clone(),

@@ -1,6 +1,6 @@
 //! Displays as lists show them.
 
-use placard_program::{Rotation, checkin::ScreenKind};
+use placard_program::{Crop, Rotation, Zone, checkin::ScreenKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{
     clock::Time,
     db::{Json, Tx},
     error::{Error, Result},
-    id::{ContentId, DisplayId, LocationId},
+    id::{ContentId, DisplayId, GroupId, LocationId},
     operation::{Call, Class, Name, Page, Paging, Permission, Query, Spec},
 };
 
@@ -23,19 +23,34 @@ const FROM: &str = "displays t WHERE t.organization_id = $org AND $within(t.loca
 pub struct Display {
     pub id: DisplayId,
     pub name: String,
+    pub(super) version: u32,
     pub kind: ScreenKind,
     pub status: Status,
     pub last_seen_at: Option<Time>,
     pub location_id: Option<LocationId>,
+    /// The zone in which its rules are read: its own, else its location's, else the organization's.
+    pub time_zone: Zone,
+    pub(super) own_time_zone: Option<Zone>,
+    /// Whether it is black until it is resumed.
+    pub suspended: bool,
     tags: Vec<String>,
+    groups: Vec<Membership>,
+    /// Its part of the picture, if it is in a video wall.
+    pub crop: Option<Crop>,
     /// The rotation set on the server, which wins over the screen's own.
-    rotation: Option<Rotation>,
+    pub(super) rotation: Option<Rotation>,
     /// Per cent.
     volume: u8,
     /// What it has been given to show.
     pub default_content_id: Option<ContentId>,
     /// The schedule that it follows.
     pub schedule_id: Option<ContentId>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Membership {
+    id: GroupId,
+    name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,8 +62,12 @@ pub enum Status {
 }
 
 fn columns() -> String {
+    let zone = locations::zone_at("t.location_id");
     format!(
         "t.id, t.name, t.kind, {STATUS} AS status, t.last_seen_at, t.location_id, t.rotation, t.volume,
+         t.version, t.suspended, t.crop, t.time_zone AS own_time_zone, coalesce(t.time_zone, {zone}) AS time_zone,
+         (SELECT json_group_array(json_object('id', g.id, 'name', g.name) ORDER BY g.name_key)
+          FROM group_members m JOIN display_groups g ON g.id = m.group_id WHERE m.display_id = t.id) AS groups,
          t.default_content_id, t.schedule_id, (SELECT json_group_array(tag ORDER BY tag) FROM display_tags WHERE display_id = t.id) AS tags"
     )
 }
@@ -73,6 +92,10 @@ pub struct ListDisplays {
     tag: Option<Name>,
     /// Only those that have been given this content.
     content_id: Option<ContentId>,
+    /// Only those in this group or video wall.
+    group_id: Option<GroupId>,
+    /// Only those that are suspended, or only those that are not.
+    suspended: Option<bool>,
 }
 
 impl Query for ListDisplays {
@@ -87,6 +110,8 @@ impl Query for ListDisplays {
         let from = format!(
             "{FROM} AND ($2 IS NULL OR {STATUS} = $2) AND ($3 IS NULL OR {})
              AND ($4 IS NULL OR t.id IN (SELECT display_id FROM display_tags WHERE organization_id = $org AND tag = $4))
+             AND ($6 IS NULL OR t.id IN (SELECT display_id FROM group_members WHERE group_id = $6))
+             AND ($7 IS NULL OR t.suspended = $7)
              AND ($5 IS NULL OR t.id IN (SELECT user_id FROM uses WHERE used_id = $5))",
             locations::is_below("t.location_id", "$3")
         );
@@ -96,7 +121,7 @@ impl Query for ListDisplays {
                 tx,
                 &columns(),
                 &from,
-                &[&now, &Json(self.status), &self.location_id, &tag, &self.content_id],
+                &[&now, &Json(self.status), &self.location_id, &tag, &self.content_id, &self.group_id, &self.suspended],
             )
         })
         .await

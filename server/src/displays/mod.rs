@@ -1,11 +1,14 @@
 //! Displays: their records, and how a screen comes to be one.
 
 mod assigning;
+mod groups;
 pub mod links;
 mod listing;
 pub mod pairing;
+mod suspending;
 mod target;
 mod update;
+mod walls;
 mod web;
 
 pub use assigning::{assign, reassigned};
@@ -33,6 +36,19 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<pairing::PairDisplay>(),
         Entry::change::<update::UpdateDisplay>(),
         Entry::change::<update::DeleteDisplay>(),
+        Entry::change::<pairing::ReplaceDevice>(),
+        Entry::change::<suspending::SuspendDisplays>(),
+        Entry::change::<suspending::ResumeDisplays>(),
+        Entry::query::<groups::ListGroups>(),
+        Entry::query::<groups::GetGroup>(),
+        Entry::change::<groups::CreateGroup>(),
+        Entry::change::<groups::UpdateGroup>(),
+        Entry::change::<groups::DeleteGroup>(),
+        Entry::query::<walls::ListWalls>(),
+        Entry::query::<walls::GetWall>(),
+        Entry::change::<walls::CreateWall>(),
+        Entry::change::<walls::UpdateWall>(),
+        Entry::change::<walls::DeleteWall>(),
     ]
 }
 

@@ -6,12 +6,12 @@ use placard_program::checkin::ScreenKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Display, NewDisplay};
+use super::{Display, NewDisplay, Status};
 use crate::{
     clock::Time,
     db::{Json, Tx},
     error::{Error, Kind, Result},
-    id::AccountId,
+    id::{AccountId, DisplayId},
     operation::{Call, Change, Class, Context, Permission, Spec},
     secret,
 };
@@ -76,6 +76,25 @@ fn wrong_code() -> Error {
     Kind::NotFound.because("No screen shows this code.", hint).with("field", "/code")
 }
 
+/// A wrong try has a transaction of its own, because it counts though the call fails or is only a preview.
+async fn check_code(call: &Call, typed: &str) -> Result<()> {
+    let (account, code, now) = (call.caller.account.clone(), typed.to_owned(), call.services.clock.now());
+    let is_right = call.services.db.write(move |tx| try_code(tx, &account, &code, now)).await?;
+    is_right.then_some(()).ok_or_else(wrong_code)
+}
+
+/// Makes a screen the display's only device. It is waiting for this very answer, so it counts as online from now on.
+fn hand_over(cx: &mut Context, id: &DisplayId, secret_hash: String, kind: ScreenKind) -> Result<Display> {
+    cx.tx.run(
+        "UPDATE displays SET secret_hash = $2, kind = $3, connected_at = $4, last_seen_at = $4, online_until = $5
+         WHERE organization_id = $org AND $within(location_id) AND id = $1",
+        &[id, &secret_hash, &Json(kind), &cx.now, &(cx.now + crate::presence::PATIENCE)],
+    )?;
+    forget(cx.server_tx, &secret_hash)?;
+    cx.touched([secret_hash]);
+    super::get(cx.tx, id, cx.now)
+}
+
 /// Adds the screen that shows a six-character code: a native player, or a browser at the server's `/d`. It takes a
 /// seat. Next, give it content with set_program if you left out `contentId`, and check it with capture_screenshot.
 #[derive(Deserialize, JsonSchema)]
@@ -98,25 +117,56 @@ impl Change for PairDisplay {
     .tool();
     type Output = Display;
 
-    /// A wrong try has a transaction of its own, because it counts though the call fails or is only a preview.
     async fn prepare(&mut self, call: &Call) -> Result<()> {
-        let (account, code, now) = (call.caller.account.clone(), self.code.clone(), call.services.clock.now());
-        let is_right = call.services.db.write(move |tx| try_code(tx, &account, &code, now)).await?;
-        is_right.then_some(()).ok_or_else(wrong_code)
+        check_code(call, &self.code).await
     }
 
     fn run(self, cx: &mut Context) -> Result<Display> {
         let (secret_hash, kind) = screen(cx.server_tx, &self.code, cx.now)?.ok_or_else(wrong_code)?;
         let id = self.display.create(cx, kind)?;
-        // The screen is waiting for this very answer, so it counts as online from now on.
-        cx.tx.run(
-            "UPDATE displays SET secret_hash = $2, connected_at = $3, last_seen_at = $3, online_until = $4
-             WHERE organization_id = $org AND $within(location_id) AND id = $1",
-            &[&id, &secret_hash, &cx.now, &(cx.now + crate::presence::PATIENCE)],
-        )?;
-        forget(cx.server_tx, &secret_hash)?;
-        cx.touched([secret_hash]);
         cx.describe(format!("Pair a screen as the display \"{}\".", self.display.name));
-        super::get(cx.tx, &id, cx.now)
+        hand_over(cx, &id, secret_hash, kind)
+    }
+}
+
+/// Gives a display to the screen that shows a six-character code, in place of its present device, which is cut off. The
+/// display keeps its name, place, program and seat. Next, check it with capture_screenshot.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplaceDevice {
+    /// The display.
+    display_id: DisplayId,
+    /// The code on the new screen, in any letter case.
+    #[schemars(length(min = 1, max = 32))]
+    code: String,
+}
+
+impl Change for ReplaceDevice {
+    const SPEC: Spec = Spec::new(
+        Class::Act,
+        "replace_display_device",
+        "Replace a display's device",
+        "POST /v1/displays/{displayId}/device",
+        Some(Permission::DisplayUpdate),
+    )
+    .destructive();
+    type Output = Display;
+
+    async fn prepare(&mut self, call: &Call) -> Result<()> {
+        check_code(call, &self.code).await
+    }
+
+    fn run(self, cx: &mut Context) -> Result<Display> {
+        let Display { id, name, status, .. } = super::get(cx.tx, &self.display_id, cx.now)?;
+        let (secret_hash, kind) = screen(cx.server_tx, &self.code, cx.now)?.ok_or_else(wrong_code)?;
+        // By its link, the old browser could take the display back.
+        cx.tx.run("DELETE FROM links WHERE organization_id = $org AND display_id = $1", &[&id])?;
+        if status == Status::Online {
+            cx.warn("Its present device is online. That stops playing, and shows a pairing code.".into());
+        }
+        cx.replaced("device", &id, &name);
+        cx.went_live([&*id]);
+        cx.describe(format!("Replace the device of \"{name}\". It keeps its name, program and seat."));
+        hand_over(cx, &id, secret_hash, kind)
     }
 }

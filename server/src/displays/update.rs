@@ -1,6 +1,6 @@
 //! Changing and deleting a display of either kind.
 
-use placard_program::Rotation;
+use placard_program::{Rotation, Zone};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -8,21 +8,25 @@ use super::Display;
 use crate::{
     access::locations,
     db::Json,
-    error::Result,
+    error::{Error, Result},
     id::{DisplayId, LocationId},
     operation::{Change, Class, Context, Name, Permission, Spec, replay},
 };
 
-/// Renames, moves, turns or tags a display, or sets its volume. What is left out stays as it is.
+/// Renames, moves, turns or tags a display, or sets its time zone or volume. What is left out stays as it is.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateDisplay {
     /// The display.
     display_id: DisplayId,
+    /// The display's version as you saw it. If it has changed since, nothing is written.
+    expected_version: Option<u32>,
     /// What people call it.
     name: Option<Name>,
     /// Where it hangs.
     location_id: Option<LocationId>,
+    /// An IANA zone, if it differs from its location's.
+    time_zone: Option<Zone>,
     /// Degrees clockwise to turn the picture.
     rotation: Option<Rotation>,
     /// How loud its sound is, in per cent.
@@ -31,6 +35,17 @@ pub struct UpdateDisplay {
     /// All of its tags.
     #[schemars(length(max = 50))]
     tags: Option<Vec<Name>>,
+    /// The fields to empty. It then is at no location, has its location's time zone, or turns as its screen says.
+    #[serde(default)]
+    clear: Vec<Clearable>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum Clearable {
+    LocationId,
+    TimeZone,
+    Rotation,
 }
 
 impl Change for UpdateDisplay {
@@ -45,32 +60,46 @@ impl Change for UpdateDisplay {
     type Output = Display;
 
     fn run(self, cx: &mut Context) -> Result<Display> {
-        let Display { id, name, .. } = super::get(cx.tx, &self.display_id, cx.now)?;
-        self.location_id.as_ref().map(|location| locations::get(cx.tx, location)).transpose()?;
+        let old = super::get(cx.tx, &self.display_id, cx.now)?;
+        let (Display { id, name, .. }, keeps) = (&old, |field| !self.clear.contains(&field));
+        Error::unless_version(name, old.version, self.expected_version, "get_display")?;
+        let location =
+            locations::after_move(cx, old.location_id.clone(), self.location_id, !keeps(Clearable::LocationId))?;
+        let zone = self.time_zone.or(old.own_time_zone.clone().filter(|_| keeps(Clearable::TimeZone)));
+        let rotation = self.rotation.or(old.rotation.filter(|_| keeps(Clearable::Rotation)));
         cx.tx.run(
-            "UPDATE displays SET name = coalesce($2, name), name_key = coalesce($3, name_key),
-               location_id = coalesce($4, location_id), rotation = coalesce($5, rotation),
-               volume = coalesce($6, volume)
+            "UPDATE displays SET name = coalesce($2, name), name_key = coalesce($3, name_key), location_id = $4,
+               time_zone = $5, rotation = $6, volume = coalesce($7, volume), version = version + 1
              WHERE organization_id = $org AND $within(location_id) AND id = $1",
             &[
-                &id,
+                id,
                 &self.name,
                 &self.name.as_ref().map(Name::key),
-                &self.location_id,
-                &Json(self.rotation),
+                &location,
+                &Json(zone),
+                &Json(rotation),
                 &self.volume,
             ],
         )?;
         if let Some(tags) = &self.tags {
-            super::set_tags(cx, &id, tags)?;
+            super::set_tags(cx, id, tags)?;
         }
-        if self.tags.is_some() || self.location_id.is_some() {
+        if self.tags.is_some() || location != old.location_id {
             replay::outdate_open_targets(cx.tx)?;
         }
-        cx.replaced("display", &id, &name);
-        cx.went_live([&*id]);
-        cx.describe(format!("Change the display \"{name}\"."));
-        super::get(cx.tx, &id, cx.now)
+        cx.replaced("display", id, name);
+        cx.went_live([&**id]);
+        let new = super::get(cx.tx, id, cx.now)?;
+        let zone = &new.time_zone;
+        cx.describe(if *zone == old.time_zone {
+            format!("Change the display \"{name}\".")
+        } else {
+            format!(
+                "Change the display \"{name}\". Its time zone becomes {zone}, where it is {}.",
+                zone.local(cx.now.0)
+            )
+        });
+        Ok(new)
     }
 }
 

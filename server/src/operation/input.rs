@@ -55,18 +55,27 @@ impl Input {
         if let Some(Value::Object(target)) = fields.get_mut("target") {
             target.retain(|_, value| !value.is_null());
         }
-        // A room's name, a pairing code or a time may be all digits, and then often comes without its quotes.
-        for (name, value) in &mut fields {
-            if value.is_number() && self.schema["properties"][name]["type"] == "string" {
-                *value = value.to_string().into();
-            }
-        }
+        tidy(&mut fields, &self.schema);
         let input = Value::Object(fields);
         let mut faults = self.structure.faults(&input);
         faults.truncate(20);
         let Some(first) = faults.first() else { return Ok(input) };
         let message = faults.iter().map(|fault| fault.message.as_str()).collect::<Vec<_>>().join(" ");
         Err(Kind::InvalidInput.because(message, &first.hint).with("field", &first.pointer).with("faults", &faults))
+    }
+}
+
+/// Drops nulls and quotes numbers that stand for text, in the rows of lists too. A room's name, a store number or a
+/// pairing code may be all digits, and then often comes without its quotes.
+fn tidy(fields: &mut Map<String, Value>, schema: &Value) {
+    fields.retain(|_, value| !value.is_null());
+    for (name, value) in fields {
+        let field = &schema["properties"][name];
+        if value.is_number() && field["type"] == "string" {
+            *value = value.to_string().into();
+        }
+        let rows = value.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+        rows.for_each(|row| tidy(row, &field["items"]));
     }
 }
 
@@ -80,7 +89,7 @@ pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
         }
         let field = error.path().to_string();
         let message = format!("`{field}` cannot be used: {}.", error.inner());
-        Error::invalid(&field.replace('.', "/"), message, "Mend that field, and call again.")
+        Error::invalid(&field.replace(['.', '['], "/").replace(']', ""), message, "Mend that field, and call again.")
     })
 }
 

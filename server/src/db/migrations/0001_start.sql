@@ -16,24 +16,27 @@ CREATE TABLE accounts (
 CREATE TABLE locations (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
-  parent_id TEXT REFERENCES locations,
+  parent_id TEXT REFERENCES locations DEFERRABLE INITIALLY DEFERRED,
   name TEXT NOT NULL,
   name_key TEXT NOT NULL,
   time_zone TEXT,
   external_id TEXT,
   opening_hours TEXT,
+  version BIGINT NOT NULL DEFAULT 1,
   UNIQUE (organization_id, external_id)
 );
 CREATE INDEX locations_listed ON locations (organization_id, id);
+CREATE INDEX locations_by_parent ON locations (parent_id);
 
 -- Each location with itself and all above it.
 CREATE TABLE location_tree (
   organization_id TEXT NOT NULL,
   ancestor_id TEXT NOT NULL REFERENCES locations ON DELETE CASCADE,
   location_id TEXT NOT NULL REFERENCES locations ON DELETE CASCADE,
+  distance BIGINT NOT NULL,
   PRIMARY KEY (ancestor_id, location_id)
 );
-CREATE INDEX location_tree_upwards ON location_tree (location_id);
+CREATE INDEX location_tree_upwards ON location_tree (location_id, distance);
 
 CREATE TABLE credentials (
   id TEXT PRIMARY KEY,
@@ -252,7 +255,8 @@ CREATE TABLE scene_versions (
   PRIMARY KEY (scene_id, version)
 );
 
--- `revision` grows with every change to the display's program. `report` is from its last check-in.
+-- `revision` grows with every change to the display's program, and `version` with every edit of its record. `report` is
+-- from its last check-in.
 -- `sent_at` is when its screen last got a program or was told to fetch one, and `files_id` owns the files made for that.
 CREATE TABLE displays (
   id TEXT PRIMARY KEY,
@@ -269,6 +273,7 @@ CREATE TABLE displays (
   default_content_id TEXT,
   schedule_id TEXT,
   revision BIGINT NOT NULL DEFAULT 1,
+  version BIGINT NOT NULL DEFAULT 1,
   sent_at BIGINT,
   files_id TEXT,
   secret_hash TEXT UNIQUE,
@@ -294,11 +299,14 @@ CREATE TABLE display_tags (
 );
 CREATE INDEX display_tags_by_tag ON display_tags (organization_id, tag);
 
+-- A video wall is a group with a `wall`, its grid, and each of its members has a `place` in that.
 CREATE TABLE display_groups (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
   name TEXT NOT NULL,
-  name_key TEXT NOT NULL
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL DEFAULT 1,
+  wall TEXT
 );
 CREATE INDEX display_groups_listed ON display_groups (organization_id, id);
 
@@ -306,6 +314,7 @@ CREATE TABLE group_members (
   organization_id TEXT NOT NULL,
   group_id TEXT NOT NULL REFERENCES display_groups ON DELETE CASCADE,
   display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  place TEXT,
   PRIMARY KEY (display_id, group_id)
 );
 CREATE INDEX group_members_by_group ON group_members (group_id);
