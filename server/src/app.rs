@@ -45,6 +45,8 @@ fn table() -> Vec<Entry> {
         media::operations,
         displays::operations,
         programs::operations,
+        programs::takeovers::operations,
+        programs::emergencies::operations,
         fleet::operations,
     ];
     features.into_iter().flat_map(|operations| operations()).chain([Entry::query::<ListAudit>()]).collect()
@@ -96,7 +98,11 @@ impl Server {
     pub async fn create_organization(&self, name: &str, key_file: PathBuf) -> anyhow::Result<()> {
         let (services, name) = (&self.pipeline.services, name.to_owned());
         let now = services.clock.now();
-        let create = move |tx: Tx| Ok(write_secret(&key_file, &access::create_organization(tx, &name, now)?)?);
+        let create = move |tx: Tx| {
+            let (scope, key) = access::create_organization(tx, &name, now)?;
+            programs::emergencies::add_ready_made(tx.within(&scope), now)?;
+            Ok(write_secret(&key_file, &key)?)
+        };
         Ok(services.db.write(create).await?)
     }
 
@@ -134,7 +140,7 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let services = &*self.pipeline.services;
         let screens = Arc::new(Screens::new(self.pipeline.services.clone()));
-        let router = http::router(&self.pipeline, screens, mcp::routes(&self.pipeline));
+        let router = http::router(&self.pipeline, screens.clone(), mcp::routes(&self.pipeline));
         let listener = self.listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
         let serve = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(services.stopping.clone().cancelled_owned());
@@ -152,20 +158,24 @@ impl Server {
         let (served, ..) = tokio::join!(
             serving,
             media::work(services),
+            programs::takeovers::work(services),
             jobs::repeat(services, presence::SAVE_EVERY, || services.presence.save()),
-            jobs::repeat(services, TIDY_EVERY, || tidy(services)),
+            jobs::repeat(services, TIDY_EVERY, || tidy(services, &screens)),
+            screens.upkeep.work(),
         );
         services.presence.save().await?;
+        screens.upkeep.save().await?;
         Ok(served?)
     }
 }
 
 /// Deletes what has expired, and the files that nothing needs.
-async fn tidy(services: &Services) -> Result<()> {
+async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     let now = services.clock.now();
-    let sweeps = [replay::sweep, displays::pairing::sweep, fleet::commands::sweep];
+    let sweeps = [replay::sweep, displays::pairing::sweep, fleet::commands::sweep, programs::takeovers::sweep];
     services.db.write(move |tx| sweeps.iter().try_for_each(|sweep| sweep(tx, now))).await?;
     fleet::captures::sweep(services).await?;
+    screens.upkeep.save().await?;
     services.blobs.collect().await
 }
 

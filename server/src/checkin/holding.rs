@@ -62,6 +62,7 @@ impl Screens {
                         } else {
                             None
                         };
+                        program.iter().for_each(|program| self.upkeep.sent(&display, program));
                         return Ok(Answer { program, commands, ..answer(revision) });
                     }
                 }

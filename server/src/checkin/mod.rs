@@ -5,6 +5,7 @@ mod programs;
 mod sizes;
 mod strangers;
 mod streams;
+mod upkeep;
 
 use std::{net::IpAddr, num::NonZeroU32, sync::Arc};
 
@@ -34,6 +35,7 @@ const CAPTURES: NonZeroU32 = NonZeroU32::new(300).unwrap();
 
 pub struct Screens {
     pub services: Arc<Services>,
+    pub upkeep: upkeep::Upkeep,
     programs: programs::Programs,
     strangers: strangers::Strangers,
     check_ins: Budget<String>,
@@ -88,6 +90,7 @@ impl Held {
 impl Screens {
     pub fn new(services: Arc<Services>) -> Self {
         Self {
+            upkeep: upkeep::Upkeep::new(services.clone()),
             programs: programs::Programs::new(services.clone()),
             strangers: strangers::Strangers::new(services.clone()),
             check_ins: Budget::new(CHECK_INS, "check-ins a minute for one screen"),

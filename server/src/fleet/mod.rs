@@ -3,6 +3,7 @@
 pub mod captures;
 pub mod commands;
 mod details;
+mod diagnosis;
 mod screenshots;
 
 use placard_program::checkin::Capabilities;

@@ -50,7 +50,7 @@ fn within(mut result: Value, max_bytes: usize) -> Value {
     /// Room for the cursor, or for the count of what was left out.
     const MARGIN: usize = 100;
     let length = result.to_string().len();
-    let lists = ["/items", "/findings", "/result/findings", "/openIssues", "/effect/warnings"];
+    let lists = ["/items", "/findings", "/result/findings", "/openIssues", "/chain", "/effect/warnings"];
     let Some(list) = lists.into_iter().find(|list| length > max_bytes && result.pointer(list).is_some()) else {
         return result;
     };

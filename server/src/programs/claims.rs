@@ -46,6 +46,11 @@ impl Claim {
         let (owner_id, name, applies, unless) = (owner_id.into(), name.into(), When::default(), Vec::new());
         Self { kind, owner_id, name, rank: 0, content_id, applies, unless, is_drill: false, is_reserve: false }
     }
+
+    /// Whether it is the text of an emergency whose content is the last of the claims above it.
+    pub fn is_text_of(&self, above: &[Self]) -> bool {
+        self.kind == LevelKind::Emergency && above.last().is_some_and(|content| content.owner_id == self.owner_id)
+    }
 }
 
 /// Replaces an owner's claims, and records that it uses their content.
@@ -170,6 +175,12 @@ pub fn of_owners<'a>(
 }
 
 impl Plan {
+    /// Without what will never play again, such as last year's campaigns, whose files a screen has no use for.
+    pub fn without_past(mut self, now: Time) -> Self {
+        self.claims.retain(|claim| !super::rules::is_over(&claim.applies, &self.zone, now));
+        self
+    }
+
     fn new(row: &Row, setting: &Setting, key: &Key, shared: &BTreeMap<String, Vec<Claim>>) -> Self {
         let closed = setting.hours.as_ref().map(|hours| Claim {
             unless: hours.opening_hours.clone(),
