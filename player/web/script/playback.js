@@ -77,22 +77,25 @@ class Playback {
     const leftMs = () => (position.endsMs === null ? Infinity : position.endsMs - this.clock.now());
     this.stepIn(leftMs());
 
-    // The only item of a loop counts from when it appears, and the others from when they are due.
     const { startedMs, endsMs } = position;
-    const turn = endsMs === null ? null : { startedAt: startedMs - this.clock.originMs, lastsMs: endsMs - startedMs };
+    const slot = { startedAt: startedMs - this.clock.originMs, lastsMs: endsMs === null ? Infinity : endsMs - startedMs };
     const before = this.staged;
-    const loading = before && before.key === due.key ? Promise.resolve(null) : this.prepare(due, turn && turn.startedAt);
+    const loading = before && before.key === due.key ? Promise.resolve(null) : this.prepare(due, endsMs === null ? null : slot.startedAt);
     const present = (/** @type {?Picture} */ picture) => {
       if (step !== this.steps) return;
       this.staged = { key: due.key, showing: { revision, contentId: due.contentId, version: due.version } };
       this.fault = null;
       this.prepared.delete(due.key);
       const isSame = before && before.showing.contentId === due.contentId && before.showing.version === due.version;
+      // The anchor of a loop's only item may lie weeks back, and what does not repeat would be over before anyone saw it.
+      const shown = picture || (this.stage.current && this.stage.current.picture);
+      const repeats = shown && shown.clips.length > 0 && shown.clips.every(clip => clip.video.loop);
+      const turn = endsMs !== null || repeats ? slot : null;
       if (picture && !isSame) this.stage.show(picture, turn);
       else this.stage.carryOn(picture, turn);
       this.settle();
-      if (turn && next.key !== due.key) {
-        const dueAt = turn.startedAt + turn.lastsMs;
+      if (next.key !== due.key) {
+        const dueAt = slot.startedAt + slot.lastsMs;
         const expect = (/** @type {Picture} */ ready) => step === this.steps && this.stage.expect({ picture: ready, dueAt });
         this.prepare(next, dueAt).then(expect, () => null);
       }
