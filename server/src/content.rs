@@ -113,6 +113,12 @@ pub const REACHED: &str = "WITH RECURSIVE users (id) AS (
     )
     SELECT id FROM users UNION ALL SELECT display_id FROM audience_members WHERE owner_id IN (SELECT id FROM users)";
 
+/// The displays that these objects reach, in the whole organization.
+pub fn reached(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
+    let sql = format!("SELECT id FROM displays WHERE organization_id = $org AND id IN ({REACHED})");
+    tx.whole_organization().all(&sql, &[&Json(ids)])
+}
+
 /// Gives a new program to each display that these objects reach.
 pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
     let sql = format!(

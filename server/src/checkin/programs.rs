@@ -75,7 +75,7 @@ impl Programs {
         let now = self.services.clock.now();
         let (id, mut repertoire) = (display.id.clone(), Repertoire::new(&display.name, shape, display.crop, now));
         let read = move |tx: Tx| {
-            let plan = claims::plan(tx, &id, now)?;
+            let plan = claims::plan(tx, &id, now)?.without_past(now);
             let stack = repertoire.stack(tx, &plan)?;
             let mut reserves = Vec::new();
             for claim in &plan.reserves {

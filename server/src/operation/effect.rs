@@ -210,9 +210,11 @@ impl<'a> Context<'a> {
     }
 
     /// Works out the displays reached, over the whole organization.
-    pub(super) fn settle(mut self) -> Result<Settled> {
+    pub(super) fn settle(mut self, is_preview: bool) -> Result<Settled> {
         let everywhere = self.tx.whole_organization();
-        self.reached.extend(content::renew(self.tx, &self.gone_live)?);
+        // A preview is spared rewriting thousands of rows only to roll them back.
+        let reach = if is_preview { content::reached } else { content::renew };
+        self.reached.extend(reach(self.tx, &self.gone_live)?);
         self.reached.retain(|id| !self.created.contains(&**id));
 
         let Reach { count, online, items } = Reach::of(everywhere, &self.reached, self.now)?;

@@ -19,6 +19,8 @@ pub const CHECKED_LATER: &str = "x-checked-later";
 pub struct Input {
     /// Self-contained, and plain enough for every MCP client.
     pub schema: Value,
+    /// The same without the insides of what is checked later.
+    checked: Value,
     structure: Structure,
 }
 
@@ -37,7 +39,7 @@ impl Input {
                 checked["properties"][name] = json!({ "type": "object", "description": field["description"] });
             }
         }
-        Self { schema, structure: Structure::new(checked) }
+        Self { schema, structure: Structure::new(checked.clone()), checked }
     }
 
     /// The input in its one spelling, if it fits the schema.
@@ -52,10 +54,7 @@ impl Input {
                 target.insert(name.clone(), value);
             }
         }
-        if let Some(Value::Object(target)) = fields.get_mut("target") {
-            target.retain(|_, value| !value.is_null());
-        }
-        tidy(&mut fields, &self.schema);
+        tidy(&mut fields, &self.checked);
         let input = Value::Object(fields);
         let mut faults = self.structure.faults(&input);
         faults.truncate(20);
@@ -65,7 +64,7 @@ impl Input {
     }
 }
 
-/// Drops nulls and quotes numbers that stand for text, in the rows of lists too. A room's name, a store number or a
+/// Drops nulls and quotes numbers that stand for text, at any depth. A room's name, a store number or a
 /// pairing code may be all digits, and then often comes without its quotes.
 fn tidy(fields: &mut Map<String, Value>, schema: &Value) {
     fields.retain(|_, value| !value.is_null());
@@ -73,6 +72,9 @@ fn tidy(fields: &mut Map<String, Value>, schema: &Value) {
         let field = &schema["properties"][name];
         if value.is_number() && field["type"] == "string" {
             *value = value.to_string().into();
+        }
+        if let Some(inner) = value.as_object_mut().filter(|_| field.get("properties").is_some()) {
+            tidy(inner, field);
         }
         let rows = value.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
         rows.for_each(|row| tidy(row, &field["items"]));

@@ -194,7 +194,7 @@ fn transact(
         return Ok((Outcome::Executed { result, is_replay: true }, Vec::new()));
     }
     let result = prepared(&mut cx)?;
-    let settled = cx.settle()?;
+    let settled = cx.settle(call.is_preview)?;
     if call.is_preview {
         return Ok((Outcome::Previewed(settled.effect), Vec::new()));
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use placard_program::{LevelKind, Rule, Stretch, When, Zone};
+use placard_program::{LevelKind, Rule, When, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -157,10 +157,7 @@ impl Change for SetProgram {
 fn add_entry(cx: &mut Context, displays: &[DisplayId], content: &ContentId, rule: &Rule) -> Result<()> {
     let (ids, own) = (Json(displays), format!("FROM claims WHERE organization_id = $org AND owner_id {AMONG}"));
     for (when,) in cx.tx.all::<(When,)>(&format!("SELECT DISTINCT applies {own}"), &[&ids])? {
-        if matches!(
-            when.stretch(&Zone::UTC, (cx.now - OVER_EVERYWHERE).0),
-            Stretch { holds: false, until_ms: None, .. }
-        ) {
+        if rules::is_over(&when, &Zone::UTC, cx.now - OVER_EVERYWHERE) {
             cx.tx.run(&format!("DELETE {own} AND applies = $2"), &[&ids, &Json(when)])?;
         }
     }

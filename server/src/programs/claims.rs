@@ -119,9 +119,9 @@ pub fn plans(tx: Tx, displays: &[DisplayId], since: Time) -> Result<Vec<(Plan, V
                ORDER BY d.name_key, d.id";
     let rows = tx.all::<Row>(sql, &[&ids])?;
     let mut audiences = HashMap::<DisplayId, Vec<String>>::new();
-    let sql = "SELECT display_id, owner_id FROM audience_members
+    let sql = "SELECT display_id, owner_id FROM audience_members m
                WHERE organization_id = $org AND display_id IN (SELECT value FROM $each($1))
-               AND owner_id IN (SELECT owner_id FROM claims WHERE organization_id = $org AND (ends_at IS NULL OR ends_at > $2))
+               AND EXISTS (SELECT 1 FROM claims WHERE owner_id = m.owner_id AND (ends_at IS NULL OR ends_at > $2))
                ORDER BY owner_id";
     for (display, owner) in tx.all(sql, &[&ids, &since])? {
         audiences.entry(display).or_default().push(owner);

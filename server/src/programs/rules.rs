@@ -1,11 +1,9 @@
 //! Reads time rules back to whoever writes them, in the zones of the displays that will follow them.
 
-use std::collections::BTreeMap;
-
-use placard_program::{Rule, Zone};
+use placard_program::{Rule, Stretch, When, Zone};
 use serde::Serialize;
 
-use crate::{access::locations, content, db::Json, error::Result, id::LocationId, operation::Context};
+use crate::{access::locations, clock::Time, content, db::Json, error::Result, operation::Context};
 
 /// Puts rules in a change's preview, each with the name of what it plays. `owners` are the objects that have them.
 pub fn preview(cx: &mut Context, owners: &[impl Serialize], rules: &[(String, Rule)]) -> Result<()> {
@@ -19,20 +17,24 @@ pub fn preview(cx: &mut Context, owners: &[impl Serialize], rules: &[(String, Ru
     Ok(())
 }
 
+/// Whether it will never hold again from this time on.
+pub fn is_over(when: &When, zone: &Zone, time: Time) -> bool {
+    matches!(when.stretch(zone, time.0), Stretch { holds: false, until_ms: None, .. })
+}
+
 /// The zones of the displays that these objects reach. With none, it is the caller's own.
 fn zones(cx: &Context, owners: &[impl Serialize]) -> Result<Vec<Zone>> {
     let sql = format!(
-        "SELECT DISTINCT time_zone, location_id FROM displays WHERE organization_id = $org AND $within(location_id) AND id IN ({})",
+        "SELECT DISTINCT coalesce(place.time_zone, {}) AS zone FROM (
+           SELECT DISTINCT time_zone, location_id FROM displays
+           WHERE organization_id = $org AND $within(location_id) AND id IN ({})
+         ) place ORDER BY zone",
+        locations::zone_at("place.location_id"),
         content::REACHED
     );
-    let mut places = cx.tx.all::<(Option<Zone>, Option<LocationId>)>(&sql, &[&Json(owners)])?;
-    if places.is_empty() {
-        places.push((None, cx.caller.scope.pin.clone()));
+    let mut zones = cx.tx.all(&sql, &[&Json(owners)])?;
+    if zones.is_empty() {
+        zones.push(locations::setting(cx.tx, cx.caller.scope.pin.as_ref())?.zone);
     }
-    let mut zones = BTreeMap::new();
-    for (own, location) in places {
-        let zone = own.map_or_else(|| locations::setting(cx.tx, location.as_ref()).map(|at| at.zone), Ok)?;
-        zones.insert(zone.to_string(), zone);
-    }
-    Ok(zones.into_values().collect())
+    Ok(zones)
 }

@@ -1,6 +1,6 @@
 //! Media and playlists as the programs of screens.
 
-use placard_program::{BlobHash, BlobRef, Composition, Program, Rotation, Source, checkin::BLOBS_PATH};
+use placard_program::{BlobHash, BlobRef, Composition, Loop, Program, Rotation, Source, checkin::BLOBS_PATH};
 use reqwest::Method;
 use serde_json::json;
 
@@ -9,15 +9,19 @@ use crate::{
     app::{TestApp, eventually},
     media_files::{pdf, red_then_blue, sound},
     samples::{self, BLUE, RED},
-    screen::Screen,
+    screen::{Screen, own_contents},
 };
 
+fn order(program: &Program) -> Loop {
+    program.stack.as_ref().unwrap().at(0).winner.unwrap().1
+}
+
 fn lengths(program: &Program) -> Vec<u32> {
-    program.default.items.iter().map(|item| item.duration_ms).collect()
+    order(program).items.iter().map(|item| item.duration_ms).collect()
 }
 
 fn composition(program: &Program) -> &Composition<BlobRef> {
-    let Source::Composed(composition) = &program.contents.values().next().unwrap().source else { panic!("a scene") };
+    let Source::Composed(composition) = &own_contents(program).next().unwrap().source else { panic!("a scene") };
     composition
 }
 
@@ -41,10 +45,10 @@ async fn items_last_their_own_length_unless_told_and_one_that_goes_is_left_out()
     app.patch(&format!("/v1/displays/{display}"), json!({ "volume": 40 })).await.ok();
     let program = screen.program().await;
     assert_eq!(
-        (lengths(&program), program.contents.len(), program.volume),
+        (lengths(&program), own_contents(&program).count(), program.volume),
         (vec![10000, 15000, 2000, 7500, 3000], 5, 40)
     );
-    assert_eq!(screen.blob(program.default.sound.unwrap().hash).await.status, 200);
+    assert_eq!(screen.blob(order(&program).sound.unwrap().hash).await.status, 200);
 
     let effect = app.delete(&format!("/v1/media/{clip}?dryRun=true")).await.ok()["effect"].take();
     assert!(effect["displays"]["items"][0]["id"] == display && text(&effect["warnings"][0]).contains("\"Day\""));

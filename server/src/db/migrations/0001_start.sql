@@ -129,7 +129,7 @@ CREATE TABLE uses (
   used_id TEXT NOT NULL,
   PRIMARY KEY (user_id, stage, used_id)
 );
-CREATE INDEX uses_by_used ON uses (used_id, stage, user_id);
+CREATE INDEX uses_by_used ON uses (used_id, stage, user_id, organization_id);
 
 -- `file_version` names the file that is in use. `folder_key` is the folder in lower case, with a slash after each name.
 CREATE TABLE media (
@@ -371,7 +371,7 @@ CREATE TABLE claims (
   is_reserve BOOLEAN NOT NULL,
   PRIMARY KEY (owner_id, place)
 );
-CREATE INDEX claims_by_content ON claims (organization_id, content_id);
+CREATE INDEX claims_by_content ON claims (content_id);
 
 -- Casts and emergencies. `template_id` may name a template that has been deleted since.
 CREATE TABLE takeovers (

@@ -42,7 +42,7 @@ pub struct UpdatePlaylist {
     remove: Vec<String>,
     /// Changes to items. What one leaves out stays as it is.
     #[serde(default)]
-    #[schemars(length(max = Sequence::MAX_LENGTH), !default)]
+    #[schemars(length(max = Sequence::MAX_LENGTH))]
     patch: Vec<Patch>,
     /// Items to add at the end.
     #[serde(default)]
