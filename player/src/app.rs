@@ -213,13 +213,7 @@ impl ApplicationHandler<Event> for App {
             Event::Capture(reply) => self.captures.push((steady_ms + CAPTURE_PATIENCE_MS, reply)),
             Event::Decoded => {}
             Event::SoundFaults(faults) => self.sound_faults = faults,
-            Event::Quit => {
-                let (presented, dropped) =
-                    (self.output.as_ref().map_or(0, Output::frames), self.playback.projector.dropped());
-                // A closed pipe is no reason to fail.
-                drop(writeln!(std::io::stdout(), "Frames: {presented} presented, {dropped} dropped"));
-                events.exit();
-            }
+            Event::Quit => events.exit(),
         }
     }
 
@@ -240,6 +234,10 @@ impl ApplicationHandler<Event> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // A GPU's surface must end before the connection to the display does.
-        self.output = None;
+        if let Some(presented) = self.output.take().map(|output| output.frames()) {
+            let dropped = self.playback.projector.dropped();
+            // A closed pipe is no reason to fail.
+            drop(writeln!(std::io::stdout(), "Frames: {presented} presented, {dropped} dropped"));
+        }
     }
 }

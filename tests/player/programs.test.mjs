@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { PNG } from "pngjs";
 import { until } from "../support/wait.mjs";
 import { rig } from "./rig.mjs";
-import { BLUE, GREEN, INTER, RED, YELLOW, document, photo, pixel, plain, png, scene, widget } from "./scenes.mjs";
+import { BLUE, GREEN, INTER, RED, YELLOW, box, document, photo, pixel, plain, png, scene, widget } from "./scenes.mjs";
 
 const layer = ([x, y, w, h], content) => ({ rect: { x, y, w, h }, radius: 0, opacity: 1, rotation: 0, content });
 const composed = (layers) => ({ composed: { size: { width: 160, height: 180 }, background: "#0000ff", layers } });
@@ -32,7 +32,8 @@ test("layers composed by the server are fitted to the screen", async (t) => {
 
 test("text is drawn only with the fonts that the server sends", async (t) => {
   const { mock, start } = await rig(t);
-  const words = document([widget("text", [0, 0, 640, 360], { content: "Hello", color: "black" })]);
+  const text = widget("text", [0, 0, 640, 360], { content: "Hello", color: "black" });
+  const words = document([box([0, 0, 640, 360], YELLOW), text]);
   const hasInk = async () => PNG.sync.read((await mock.screenshot()).body).data.includes(Buffer.from([0, 0, 0, 255]));
   mock.play({ scn_1: scene(words, { fonts: [mock.blob(INTER)] }) });
   start();

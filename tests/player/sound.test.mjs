@@ -25,7 +25,7 @@ function clip(folder) {
   return ffmpeg(folder, `-f lavfi -i ${picture} -f lavfi -i ${sound} clip.mp4`);
 }
 
-/** A sound device of the test's own. It is plugged in by writing the only configuration that the player's ALSA reads. */
+/** A sound device of the test's own. It is plugged in by writing the only configuration that ALSA reads. */
 function loudspeaker(folder) {
   const [config, recording] = ["alsa.conf", "heard.raw"].map((name) => join(folder, name));
   const file = `{ type file format raw file "${recording}" slave.pcm { type null } }`;

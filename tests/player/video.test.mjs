@@ -74,13 +74,13 @@ for (const [name, { renderer, env }] of Object.entries(RENDERERS)) {
 
 test("a video is where the loop says, after a restart and when the server's clock jumps", async (t) => {
   const { mock, screen, start } = await rig(t);
-  const seconds = 40;
-  const anchorMs = Date.now() - 10_000;
+  const seconds = 12;
+  const source = film(mock.blob(videoFile(RED, seconds)));
+  const anchorMs = Date.now() - 4000;
   const isInStep = () => {
     const due = (((Date.now() + mock.aheadMs - anchorMs) / 1000) % seconds) * FRAME_RATE;
     return isLike(screen.pixel(100, 300), RED) && Math.abs(frameNumber(screen.grab()) - due) < 5;
   };
-  const source = film(mock.blob(videoFile(RED, seconds)));
   mock.play({ scn_1: source }, { anchorMs });
   const player = start();
   await until("the frame that is due", isInStep);
@@ -88,7 +88,7 @@ test("a video is where the loop says, after a restart and when the server's cloc
   await until("the screen to clear", () => !isLike(screen.pixel(100, 300), RED));
   start();
   await until("the frame that is due after a restart", isInStep);
-  mock.aheadMs = -7000;
+  mock.aheadMs = -3000;
   mock.play({ scn_1: source }, { anchorMs });
   await until("the frame that is due by the new time", isInStep);
 });
@@ -102,6 +102,20 @@ test("a video that does not repeat plays from its start, and then nothing is dra
   const frames = player.frames();
   assert.equal(frameNumber(PNG.sync.read((await mock.screenshot()).body)), 49);
   assert.ok(frames > 1 && player.frames() === frames);
+});
+
+test("a video plays in a scene that the server has composed", async (t) => {
+  const { mock, screen, start } = await rig(t);
+  const [file, poster] = [videoFile(RED, 1), png(BLUE)].map(mock.blob);
+  const content = { video: { file, poster, durationMs: 1000, muted: true, loop: true } };
+  const layers = [{ rect: { x: 0, y: 0, w: 1280, h: 720 }, radius: 0, opacity: 1, rotation: 0, content }];
+  const size = { width: 1280, height: 720 };
+  const revision = mock.play({ scn_1: { composed: { size, background: "lime", layers } } });
+  start();
+  await mock.shows(revision);
+  const numbers = new Set();
+  const moves = () => isLike(screen.pixel(100, 300), RED) && numbers.add(frameNumber(screen.grab())).size > 5;
+  await until("the video to move", moves);
 });
 
 test("a damaged video is skipped and reported, and the item before it fills its turn", async (t) => {

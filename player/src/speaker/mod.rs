@@ -48,7 +48,7 @@ struct Session {
 }
 
 impl Speaker {
-    /// A speaker whose steady clock began at `epoch`. It tells of files that it cannot play with [`Event::SoundFaults`].
+    /// A speaker whose steady clock began at `epoch`. It tells of unplayable files with [`Event::SoundFaults`].
     pub fn new(epoch: Instant, remote: Remote) -> Self {
         let (orders, inbox) = mpsc::channel();
         Self { score: Score::default(), orders, unstarted: Some(Session { orders: inbox, epoch, remote }) }

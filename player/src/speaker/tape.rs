@@ -47,8 +47,8 @@ impl Tape {
         self.samples.clear();
     }
 
-    /// Fills a device's buffer, which will begin to sound when the place `due` should. The device must then pause for as
-    /// long as this says.
+    /// Fills a device's buffer, which will begin to sound when the place `due` should. The device must then pause
+    /// for as long as this says.
     pub fn play(&mut self, due: i64, out: &mut [Stereo]) -> Duration {
         let behind = self.head.map_or(i64::MAX, |head| due - head);
         let slip = if behind.abs() > self.count(DRIFT_MS) { behind.signum() } else { 0 };

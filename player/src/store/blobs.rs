@@ -64,7 +64,7 @@ impl Blobs {
         bytes
     }
 
-    /// Moves a file that has arrived into place, over any damaged one, if it is what it should be. If not, it is deleted.
+    /// Moves a file that has arrived into place, over any damaged one, if it is what it should be, or deletes it.
     pub fn add(&self, blob: BlobRef) -> io::Result<()> {
         let part = self.part_path(blob.hash);
         if hash(&part)? != blob.hash {

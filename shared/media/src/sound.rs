@@ -1,4 +1,4 @@
-//! Sound: files placed on a timeline and mixed. A sample depends only on its time, so sound cannot drift from a picture.
+//! Sound: files placed on a timeline and mixed. A sample depends only on its time, so it cannot drift from a picture.
 
 mod track;
 
@@ -68,8 +68,10 @@ impl Mixer {
         let mut old = std::mem::take(&mut self.parts);
         old.retain(|part| part.track.is_ok());
         for voice in voices {
-            let is_same = |part: &Part| Voice { until_ms: voice.until_ms, ..part.voice.clone() } == *voice;
-            self.parts.push(match old.iter().position(is_same) {
+            // Opening a long file again, because the clock has been set, would leave a gap.
+            let is_like = |part: &Part| (&part.voice.path, part.voice.repeat) == (&voice.path, voice.repeat);
+            let same = old.iter().position(|part| is_like(part) && part.voice.origin_ms == voice.origin_ms);
+            self.parts.push(match same.or_else(|| old.iter().position(is_like)) {
                 Some(index) => Part { voice: voice.clone(), ..old.swap_remove(index) },
                 None => Part::open(voice.clone(), self.rate),
             });

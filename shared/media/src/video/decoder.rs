@@ -28,7 +28,6 @@ pub struct Decoder {
     codec: decoder::Opened,
     /// The way in use, unless that is software, and those to try after it.
     accelerators: Vec<Accelerator>,
-    name: &'static str,
     /// The time of the last frame given out, or before there is one, of the key frame that comes first.
     position_ms: f64,
     has_given: bool,
@@ -44,7 +43,6 @@ impl Decoder {
             container,
             codec,
             accelerators,
-            name: SOFTWARE,
             position_ms: 0.0,
             has_given: false,
             is_draining: false,
@@ -52,9 +50,9 @@ impl Decoder {
         })
     }
 
-    /// What decoded the last frame.
+    /// The way in use.
     pub fn name(&self) -> &'static str {
-        self.name
+        self.accelerators.first().map_or(SOFTWARE, |way| way.name)
     }
 
     /// Whether any packet has been left out or patched up.
@@ -119,9 +117,10 @@ impl Decoder {
         }
         self.has_met_damage |= frame.has_decode_errors();
         let fetched = hardware::fetch(&frame)?;
-        // Given a profile that its device lacks, FFmpeg changes to software by itself.
-        let used = self.accelerators.first().filter(|way| way.device.is_none() || fetched.is_some());
-        self.name = used.map_or(SOFTWARE, |way| way.name);
+        // Given a profile that its device lacks, FFmpeg decodes in software by itself, but on one thread.
+        if fetched.is_none() && self.accelerators.first().is_some_and(|way| way.device.is_some()) {
+            return Err(Error::DecoderNotFound);
+        }
         Ok(Some(fetched.unwrap_or(frame)))
     }
 

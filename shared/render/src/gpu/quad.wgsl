@@ -38,7 +38,8 @@ fn place(@builtin(vertex_index) index: u32, quad: Instance) -> Fragment {
     let corner = select(quad.corners.xy, quad.corners.zw, vec2((index & 1u) != 0u, (index & 2u) != 0u));
     let position = vec4(corner, 0.0, 1.0);
     return Fragment(
-        position, quad.rect, quad.visible, quad.shape, quad.tint, quad.stretch, quad.held, quad.own, quad.levels, quad.weights
+        position, quad.rect, quad.visible, quad.shape, quad.tint, quad.stretch, quad.held, quad.own,
+        quad.levels, quad.weights,
     );
 }
 

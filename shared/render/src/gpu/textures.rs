@@ -120,7 +120,7 @@ impl Textures {
         self.group_surfaces[depth].clone()
     }
 
-    /// Lets go of the tiles of bitmaps that are gone, of videos that were not drawn, and of all but `depths` group surfaces.
+    /// Lets go of the tiles of bitmaps that are gone, of videos not drawn, and of all but `depths` group surfaces.
     pub fn sweep(&mut self, depths: usize) {
         self.bitmaps.retain(|_, (bitmap, _)| bitmap.strong_count() > 0);
         self.videos.sweep();
