@@ -70,7 +70,8 @@ impl Shaper<'_> {
             for (range, face) in chooser.runs(&paragraph) {
                 attrs.add_span(range, &self.attrs(face, text));
             }
-            let line = ShapeLine::new(&mut self.engine.system, &paragraph, &attrs, Shaping::Advanced, 8);
+            let mut line = ShapeLine::new(&mut self.engine.system, &paragraph, &attrs, Shaping::Advanced, 8);
+            order_runs(&mut line);
             (paragraph, line)
         };
         paragraphs(&text.content).map(shape).collect()
@@ -98,6 +99,14 @@ impl Shaper<'_> {
             .style(if text.italic && !face.is_emoji { Style::Italic } else { Style::Normal })
             .font_features(features)
             .cache_key_flags(CacheKeyFlags::DISABLE_HINTING)
+    }
+}
+
+/// cosmic-text joins the parts of a word that different fonts draw from left to right, whatever the word's direction.
+/// That would put the full stop of an Arabic or Hebrew sentence before its last word.
+fn order_runs(line: &mut ShapeLine) {
+    for word in line.spans.iter_mut().filter(|span| span.level.is_rtl()).flat_map(|span| &mut span.words) {
+        word.glyphs.sort_by(|a, b| if line.rtl { a.start.cmp(&b.start) } else { b.start.cmp(&a.start) });
     }
 }
 

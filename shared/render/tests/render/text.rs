@@ -46,6 +46,19 @@ fn every_kind_of_line_break_makes_the_same_lines() {
 }
 
 #[test]
+fn punctuation_from_another_font_keeps_its_place_in_a_right_to_left_word() {
+    // The longer text adds to the shorter at the end that is free to grow.
+    for (shorter, longer, align) in [("קפה", "קפה.", "right"), ("قهوة", "قهوة!", "right"), ("A ל", "A צה\"ל", "left")]
+    {
+        let [shorter, longer] = [shorter, longer].map(|content| draw(&line(content, json!({ "align": align }))));
+        let shared = ink(&shorter);
+        let columns = shared.x as usize + 2..shared.right() as usize - 2;
+        let is_same = |(x, y)| pixel(&shorter, x, y)[0].abs_diff(pixel(&longer, x, y)[0]) < 100;
+        assert!(ink(&longer).w > shared.w && columns.flat_map(|x| (0..200).map(move |y| (x, y))).all(is_same));
+    }
+}
+
+#[test]
 fn the_default_colour_reads_on_what_lies_behind() {
     let block = |style| widget("text", [0, 0, 300, 200], with(json!({ "content": "■", "fontSize": 120 }), style));
     let panel = |fill| widget("shape", [0, 0, 300, 200], json!({ "shape": "rect", "fill": fill }));
