@@ -12,6 +12,7 @@ use crate::{
     error::Result,
     fleet::{self, commands},
     presence::Report,
+    programs::emergencies,
 };
 
 /// How often a browser that waits for another to give up a display looks again.
@@ -58,7 +59,12 @@ impl Screens {
                     let has_orders = commands.iter().any(|command| !check_in.running.contains(&command.id));
                     if is_new || has_orders || has_results || is_over {
                         let program = if is_new {
-                            Some(self.programs.build(&display, &check_in.capabilities).await?)
+                            // This build may be waiting behind renders, which one with an emergency in it passes.
+                            let mut emergency = services.wakes.listen(&emergencies::topic(&display.organization_id));
+                            tokio::select! {
+                                program = self.programs.build(&display, &check_in.capabilities) => Some(program?),
+                                () = emergency.woken() => continue,
+                            }
                         } else {
                             None
                         };

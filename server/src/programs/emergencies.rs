@@ -20,7 +20,7 @@ use crate::{
     content,
     displays::{self, Target},
     error::{Error, Result},
-    id::{TakeoverId, TemplateId},
+    id::{OrganizationId, TakeoverId, TemplateId},
     operation::{Change, Class, Context, Entry, Permission::EmergencyTrigger, Spec},
 };
 
@@ -36,6 +36,11 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<editing::UpdateEmergencyTemplate>(),
         Entry::change::<editing::DeleteEmergencyTemplate>(),
     ]
+}
+
+/// What is woken when an emergency begins in an organization.
+pub fn topic(organization: &OrganizationId) -> String {
+    format!("emergency {organization}")
 }
 
 /// Of two emergencies on one display, the more severe wins.
@@ -115,6 +120,7 @@ impl Change for TriggerEmergency {
         let begun =
             Beginning { id, name: name.clone(), audience, contents, expires_at, emergency, is_drill }.begin(cx)?;
 
+        cx.wake(topic(&cx.caller.scope.organization));
         if begun.display_count == 0 {
             cx.warn("No display is in the template's scope now. Give a `target`.".into());
         }

@@ -12,11 +12,11 @@ use crate::{
     api::text,
     app::TestApp,
     samples::{self, BLUE, RED, middle, plain, showing},
-    screen::{Screen, first_content},
+    screen::{Screen, first_content, own_contents},
 };
 
 fn files(program: &Program) -> Vec<BlobRef> {
-    program.contents.values().flat_map(|content| content.source.blobs()).collect()
+    own_contents(program).flat_map(|content| content.source.blobs()).collect()
 }
 
 #[tokio::test]

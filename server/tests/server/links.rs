@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     api::{Reply, text},
     app::TestApp,
-    screen::Screen,
+    screen::{Screen, own_contents},
 };
 
 /// The id and link of a new web display.
@@ -128,7 +128,7 @@ async fn a_new_link_hands_the_display_over_when_it_is_opened() {
     let mut old = settled(&app, &first_link).await;
     let (lost_link, link) = (new_link(&app, &display).await, new_link(&app, &display).await);
     Screen::browser(&app, Some(&lost_link)).code().await;
-    let file = old.program().await.contents.into_values().next().unwrap().source.blobs()[0].hash;
+    let file = own_contents(&old.program().await).next().unwrap().source.blobs()[0].hash;
 
     let held = old.hold(&app, &display).await;
     let mut new = Screen::browser(&app, Some(&link));

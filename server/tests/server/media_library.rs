@@ -10,7 +10,7 @@ use crate::{
     app::{TestApp, eventually},
     media_files::{ended, preview, red_then_blue, replace},
     samples::{self, BLUE, RED, middle, showing},
-    screen::{Screen, first_content},
+    screen::{Screen, first_content, own_contents},
 };
 
 async fn names(api: &Api, query: &str) -> String {
@@ -25,7 +25,7 @@ async fn update(api: &Api, id: &str, fields: Value) -> Value {
 }
 
 fn hashes(program: &Program) -> Vec<BlobHash> {
-    program.contents.values().flat_map(|content| content.source.blobs()).map(|blob| blob.hash).collect()
+    own_contents(program).flat_map(|content| content.source.blobs()).map(|blob| blob.hash).collect()
 }
 
 #[tokio::test]

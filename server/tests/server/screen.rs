@@ -1,7 +1,7 @@
 //! A screen's side of the check-in, as a native player or a browser would speak it.
 
 use placard_program::{
-    BlobHash, Program,
+    BlobHash, Content, Program,
     checkin::{Answer, BLOBS_PATH, CAPTURES_PATH, CHECK_IN_PATH, Capabilities, Capture, CheckIn, PROTOCOL, ScreenKind},
 };
 use placard_scene::{Size, widgets::WIDGET_TYPES};
@@ -112,4 +112,9 @@ impl Screen {
 pub fn first_content(program: &Program) -> (String, u32) {
     let id = &program.default.items[0].content_id;
     (id.clone(), program.contents[id].version)
+}
+
+/// A program's contents, but for those that it only keeps at hand for an emergency.
+pub fn own_contents(program: &Program) -> impl Iterator<Item = &Content> {
+    program.contents.iter().filter(|(name, _)| !program.reserves.contains(name)).map(|(_, content)| content)
 }

@@ -30,6 +30,11 @@ pub const REFERENCES: &[&str] = &[
     "target",
     "locationId",
     "parentId",
+    "groupId",
+    "wallId",
+    "displayIds",
+    "add",
+    "places",
     "keyId",
     "playlistId",
     "takeoverId",
@@ -47,9 +52,10 @@ pub const REFERENCES: &[&str] = &[
 ];
 
 impl World {
-    /// A server that may fetch a world's `url`, which is one of its own.
+    /// A server that may fetch a world's `url`, which is one of its own, and that lets a world be made for each operation.
     pub async fn server() -> TestApp {
-        TestApp::with(&["--allow-fetch", "127.0.0.1/32"]).await
+        let rates = ["--credential-rate", "100000", "--organization-rate", "100000"];
+        TestApp::with(&[&["--allow-fetch", "127.0.0.1/32"], &rates[..]].concat()).await
     }
 
     /// Every object is called `name`.
@@ -75,6 +81,21 @@ impl World {
             "campaignId": owner.post("/v1/campaigns", campaign).await.id(),
             "audience": audience,
             "parts": ["default"],
+        });
+        let (empty, wall) = (
+            json!({ "name": name, "parentId": location }),
+            json!({ "name": name, "columns": 2, "rows": 1, "places": [] }),
+        );
+        let places = json!({
+            "delete_location.locationId": owner.post("/v1/locations", empty).await.id(),
+            "locations": [{ "externalId": location, "name": "New" }],
+            "groupId": owner.post("/v1/groups", json!({ "name": name })).await.id(),
+            "displayIds": [display],
+            "add": [display],
+            "wallId": owner.post("/v1/walls", wall).await.id(),
+            "columns": 1,
+            "rows": 1,
+            "places": [{ "displayId": display, "column": 1, "row": 1 }],
         });
         let fields = json!({
             "sceneId": scene,
@@ -103,7 +124,7 @@ impl World {
             "command": "refresh",
             "level": "read",
         });
-        Self([fields, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
+        Self([fields, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
     }
 }
 

@@ -8,6 +8,8 @@ use super::measure::{self, Measured};
 const RATIOS: [f32; 14] =
     [1.0, 1.25, 4.0 / 3.0, 1.6, 16.0 / 9.0, 2.0, 64.0 / 27.0, 3.0, 32.0 / 9.0, 4.5, 16.0 / 3.0, 7.5, 32.0 / 3.0, 16.0];
 const BAR_RATIO: f32 = 2.7;
+/// On a bar, where the words begin, in widths of the badge.
+const BAR_INDENT: f32 = 1.3;
 
 /// A card's canvas, and the length from which its sizes follow: 1080 on a full HD screen.
 #[derive(Clone, Copy)]
@@ -62,41 +64,59 @@ impl Sheet {
 impl Words {
     /// Sets text at the top left corner, in no more than `room` across and no larger than keeps its words whole.
     pub fn set(measured: &Measured, font_size: f32, line_height: f32, room: f32) -> Self {
-        let font_size = font_size.min(room / measured.longest_word().max(1.0)).floor().max(1.0);
+        let largest = font_size.min(room / measured.longest_word().max(1.0));
+        let lines = |size: &f32| measured.wrapped(room / size).lines;
+        // A few lines look better a little smaller than with a word to spare.
+        let shares = if (3..=5).contains(&lines(&largest)) { &[1.0, 0.95, 0.9, 0.86, 0.82][..] } else { &[1.0] };
+        let sizes = shares.iter().map(|share| (largest * share).floor().max(1.0));
+        let font_size = sizes.min_by_key(lines).unwrap_or(largest);
         let line_height = line_height.max(measured.least_line_height());
         let wrapped = measured.balanced(room / font_size);
         let width = wrapped.width * font_size;
         // Slack for the estimate. More would undo the balance.
-        let frame_width = if wrapped.lines == 1 { room } else { room.min(width * 1.04) };
+        let frame_width = if wrapped.lines == measured.text.lines().count() { room } else { room.min(width * 1.04) };
         let frame = Rect::new(0.0, 0.0, frame_width, (wrapped.lines as f32 * font_size * line_height).ceil());
         Self { text: measured.text.clone(), frame, font_size, line_height, width }
     }
 }
 
 impl Layout {
-    /// The largest arrangement that fits `room`. Long text takes from the headline first, and from the body last.
-    pub fn new(sheet: Sheet, room: Rect, headline: &str, body: Option<&str>, largest_headline: f32) -> Self {
+    /// The largest arrangement that fits `room`. The body's lines are run together where there are too many to read.
+    pub fn new(sheet: Sheet, room: Rect, headline: &str, body: Option<&str>, headline_share: f32) -> Self {
+        let as_written = Self::fitted(sheet, room, headline, body, headline_share);
+        let body_size = |layout: &Self| layout.body.as_ref().map_or(0.0, |body| body.font_size);
+        let Some(body) = body.filter(|body| body.contains('\n') && body_size(&as_written) < 0.045 * sheet.unit) else {
+            return as_written;
+        };
+        let lines: Vec<_> = body.lines().filter(|line| !line.is_empty()).collect();
+        let joined = Self::fitted(sheet, room, headline, Some(&lines.join(" · ")), headline_share);
+        if body_size(&joined) > 1.25 * body_size(&as_written) { joined } else { as_written }
+    }
+
+    /// Long text takes from the headline first, and from the body last.
+    fn fitted(sheet: Sheet, room: Rect, headline: &str, body: Option<&str>, headline_share: f32) -> Self {
         let unit = sheet.unit;
-        let bar_badge = (0.3 * unit).min(room.h);
-        let across = if sheet.is_bar() { room.w - 1.3 * bar_badge } else { room.w };
         let is_right_to_left = measure::is_right_to_left(headline);
-        let headline = Measured::new(headline, 1.06, across / (0.06 * unit));
-        let body = body.map(|body| Measured::new(body, 1.02, across / (0.045 * unit)));
+        let headline = Measured::new(headline, 1.06, room.w / (0.06 * unit));
+        let body = body.map(|body| Measured::new(body, 1.04, room.w / (0.05 * unit)));
 
         let arrange = |scale: f32| {
+            let badge = (if sheet.is_bar() { 0.29 } else { 0.23 } * unit * scale.powf(0.55)).min(room.h).min(room.w);
+            let across = if sheet.is_bar() { room.w - BAR_INDENT * badge } else { room.w };
             let body_size = 0.07 * unit * scale.powf(0.45);
-            let headline_size = (largest_headline * unit * scale).max(1.4 * body_size);
-            let headline = Words::set(&headline, headline_size, 1.1, across);
-            let body_size = body_size.min(headline.font_size / 1.25);
+            let headline = Words::set(&headline, (headline_share * unit * scale).max(1.6 * body_size), 1.1, across);
+            let body_size = body_size.min(headline.font_size / 1.3);
             let body = body.as_ref().map(|body| Words::set(body, body_size, 1.28, across));
             if sheet.is_bar() {
-                Self::side_by_side(room, bar_badge, headline, body, is_right_to_left)
+                Self::side_by_side(room, badge, headline, body, is_right_to_left)
             } else {
-                Self::stacked(room, 0.22 * unit * scale.powf(0.55), headline, body)
+                Self::stacked(room, badge, headline, body)
             }
         };
-        let scales: Vec<_> = (0..160).map(|step| 0.95_f32.powi(step)).collect();
-        let too_large = scales.partition_point(|scale| arrange(*scale).bounds().h > room.h + 0.5);
+        // A few words grow past the usual size, as long as they leave some air.
+        let height = |scale: f32| if scale > 1.0 && !sheet.is_bar() { 0.8 * room.h } else { room.h + 0.5 };
+        let scales: Vec<_> = (-9..160).map(|step| 0.95_f32.powi(step)).collect();
+        let too_large = scales.partition_point(|scale| arrange(*scale).bounds().h > height(*scale));
         arrange(scales[too_large.min(scales.len() - 1)])
     }
 
@@ -111,10 +131,10 @@ impl Layout {
     }
 
     fn side_by_side(room: Rect, badge: f32, mut headline: Words, mut body: Option<Words>, is_mirrored: bool) -> Self {
-        let (middle, indent) = (room.center(), 1.3 * badge);
+        let (middle, indent) = (room.center(), BAR_INDENT * badge);
         let width = indent + headline.width.max(body.as_ref().map_or(0.0, |body| body.width));
         let left = middle.0 - width.min(room.w) / 2.0;
-        let top = middle.1 - one_above_the_other(&headline, body.as_mut(), 0.15) / 2.0;
+        let top = middle.1 - one_above_the_other(&headline, body.as_mut(), 0.22) / 2.0;
         let facing = |rect: Rect| if is_mirrored { Rect { x: 2.0 * middle.0 - rect.right(), ..rect } } else { rect };
         for words in [&mut headline].into_iter().chain(&mut body) {
             let frame = words.frame.translated(left + indent, top);

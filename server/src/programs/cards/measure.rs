@@ -30,11 +30,12 @@ pub struct Wrapped {
 }
 
 impl Measured {
-    /// `stretch` is the width of its weight, where regular is 1. A word wider than `longest` may be split anywhere.
+    /// `stretch` is the width of its weight, where regular is 1. A word wider than `longest` may be split.
     pub fn new(text: &str, stretch: f32, longest: f32) -> Self {
         let split = |word: &str| {
             let is_too_long = pieces(word, stretch).iter().any(|piece| piece.width > longest);
-            word.graphemes(true).collect::<Vec<_>>().join(if is_too_long { BREAK } else { "" })
+            let parts: Vec<_> = word.graphemes(true).collect::<Vec<_>>().chunks(8).map(<[_]>::concat).collect();
+            parts.join(if is_too_long { BREAK } else { "" })
         };
         let text: String = text.split_inclusive([' ', '\n']).map(split).collect();
         Self { paragraphs: text.lines().map(|line| pieces(line, stretch)).collect(), text }

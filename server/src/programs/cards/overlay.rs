@@ -48,7 +48,7 @@ impl Overlay {
         let (label, rest) = drill_label(sheet);
         let area = if self.is_drill { rest } else { sheet.size.rect() };
         let message = self.message.as_ref().map(|(text, color)| band(sheet, area, text, *color));
-        for mut widget in message.into_iter().chain(label.into_iter().filter(|_| self.is_drill)) {
+        for mut widget in message.into_iter().flatten().chain(label.into_iter().filter(|_| self.is_drill)) {
             // Among equals, the later lies on top.
             widget["zIndex"] = document.widgets.iter().map(|widget| widget.z_index).max().unwrap_or(0).into();
             document.widgets.push(serde_json::from_value(widget).expect("an overlay is a valid widget"));
@@ -81,14 +81,18 @@ pub(super) fn drill_label(sheet: Sheet) -> ([Value; 2], Rect) {
 }
 
 /// A message along the bottom of `area`.
-fn band(sheet: Sheet, area: Rect, message: &str, color: Color) -> Value {
+fn band(sheet: Sheet, area: Rect, message: &str, color: Color) -> [Value; 2] {
     let padding = sheet.margin();
     let room = area.w - 2.0 * padding;
     let words = Words::set(&Measured::new(message, 1.05, room / (0.045 * sheet.unit)), 0.07 * sheet.unit, 1.2, room);
     let h = (words.frame.h + 2.0 * padding).min(MESSAGE_SHARE * area.h);
-    let config = json!({
+    let plate = Rect { y: area.bottom() - h, h, ..area };
+    let text = json!({
         "content": words.text, "fontSize": words.font_size, "fontWeight": 700, "lineHeight": words.line_height,
-        "color": color.readable_ink(), "backgroundColor": color, "padding": padding,
+        "color": color.readable_ink(),
     });
-    widget("emergency-message", "text", Rect { y: area.bottom() - h, h, ..area }, config)
+    [
+        widget("message-plate", "shape", plate, json!({ "shape": "rect", "fill": color })),
+        widget("message", "text", Rect::around(plate.center(), words.frame.w, h - 2.0 * padding), text),
+    ]
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Changed, Status, Takeover};
+use super::{Changed, Status, Takeover, TakeoverKind};
 use crate::{
     audiences,
     clock::Time,
@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     id::TakeoverId,
     jobs::{Job, Queue},
-    operation::{Change, Class, Context, Permission::TakeoverCast, Spec, replay},
+    operation::{Change, Class, Context, Permission, Spec, replay},
     programs::{cards, claims},
     services::Services,
 };
@@ -38,7 +38,7 @@ impl Change for EndTakeover {
         "end_takeover",
         "End a cast or an emergency",
         "POST /v1/takeovers/{takeoverId}/end",
-        Some(TakeoverCast),
+        Some(Permission::TakeoverCast),
     )
     .tool()
     .destructive()
@@ -49,6 +49,9 @@ impl Change for EndTakeover {
         let (tx, now, id) = (cx.tx, cx.now, &self.takeover_id);
         let takeover = Takeover::get(tx, id, now)?;
         let (noun, name) = (takeover.noun(), &takeover.name);
+        if takeover.kind == TakeoverKind::Emergency {
+            cx.caller.permit(&Spec { permission: Some(Permission::EmergencyTrigger), ..Self::SPEC })?;
+        }
         if takeover.status != Status::Active {
             cx.describe(format!("Nothing changes: the {noun} \"{name}\" is over already."));
             return Takeover::changed(tx, id, now);
