@@ -23,7 +23,7 @@ pub fn convert(job: Job, probe: &Probe, progress: &mut dyn FnMut(f32)) -> Result
     ffmpeg::output(&mut command, muxer, &playable);
     ffmpeg::run(&mut command, "sound", probe.seconds, progress)?;
     probe.check_length(&playable, container)?;
-    // The copy has measured the MP3. It is worth keeping only for the header that states the length, which a loop needs.
+    // The copy has measured the MP3. It is worth keeping only where it adds the header that states the length.
     if is_mp3 && probe.container == Container::Mp3 && !probe.is_estimated {
         fs::remove_file(&playable)?;
         playable = job.original.into();

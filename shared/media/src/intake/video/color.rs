@@ -101,7 +101,8 @@ impl Colors {
     /// The bitstream filter that writes the same tags inside H.264, where decoders look first.
     pub fn h264_tags(&self) -> String {
         format!(
-            "h264_metadata=colour_primaries=1:transfer_characteristics=1:matrix_coefficients={}:video_full_range_flag={}",
+            "h264_metadata=colour_primaries=1:transfer_characteristics=1:\
+             matrix_coefficients={}:video_full_range_flag={}",
             self.matrix.names().2,
             u8::from(self.is_full_range)
         )

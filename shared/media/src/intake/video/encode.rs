@@ -64,8 +64,7 @@ pub fn transcode(
         command.args(["-level:v", level, "-maxrate", max_rate, "-bufsize", max_rate]);
         // A display that joins in the middle decodes from the key frame before, so those are frequent.
         command.args(["-g", "60"]).args(Colors::STANDARD.tags());
-        // B-frames save a twentieth of the size for a third more time. At a variable frame rate they also make FFmpeg
-        // state too short a length.
+        // B-frames save little at this preset, and at a variable frame rate make FFmpeg state too short a length.
         command.args(["-bf", "0"]);
         // By default frames would be moved onto the grid of one frame rate.
         command.args(["-fps_mode", "vfr", "-enc_time_base:v", "1/90000"]);

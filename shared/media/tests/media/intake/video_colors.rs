@@ -110,8 +110,9 @@ fn hdr_is_tone_mapped_so_that_ordinary_colours_stay_and_highlights_are_not_clipp
     for (curve, signal) in [("smpte2084", pq as fn(_) -> _), ("arib-std-b67", hlg)] {
         let levels = lights.iter().flat_map(|light| signal(*light)).map(|level| (level * 65_535.0) as u16);
         let options = format!(
-            "-vf scale=256:32:flags=neighbor,format=gbrp16le,zscale=matrix=2020_ncl:range=tv,format=yuv420p10le,setsar=1 \
-             -colorspace bt2020nc -color_primaries bt2020 -color_trc {curve} -c:v libx265 -crf 5 -f mp4"
+            "-vf scale=256:32:flags=neighbor,format=gbrp16le,zscale=matrix=2020_ncl:range=tv,\
+             format=yuv420p10le,setsar=1 -colorspace bt2020nc -color_primaries bt2020 -color_trc {curve} \
+             -c:v libx265 -crf 5 -f mp4"
         );
         clip(&desk, "rgb48le", &levels.flat_map(u16::to_le_bytes).collect::<Vec<_>>(), 8, &options);
         assert_eq!(assert_shows(&desk, &expected, 7, curve), ["tv,bt709,bt709,bt709"; 2]);
