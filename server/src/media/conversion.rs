@@ -98,7 +98,7 @@ pub struct Turn {
     rotation: Rotation,
 }
 
-/// Has a video's web copy turned. The displays that show the video get a new program when it is there.
+/// Has a turned web copy of a video made. The displays that show the video get a new program when it is there.
 pub async fn order_turned_copy(
     services: &Services,
     scope: &Scope,
@@ -116,10 +116,12 @@ impl Job for Turn {
         let Self { file, rotation } = self;
         let looked_up = file.clone();
         let Copies { roles, turned } = services.read(scope, move |tx| looked_up.copies(tx)).await?;
-        let Some(web) = roles.get(&Role::Web).filter(|_| !turned.contains_key(&rotation.into())) else { return Ok(()) };
+        let Some(source) = roles.get(&Role::Playable).filter(|_| !turned.contains_key(&rotation.into())) else {
+            return Ok(());
+        };
         let folder = tempfile::tempdir_in(services.blobs.incoming())?;
         let out = folder.path().join("turned.mp4");
-        let outcome = services.converter.turn(services.blobs.local(web.hash), rotation, out.clone()).await?;
+        let outcome = services.converter.turn(services.blobs.local(source.hash), rotation, out.clone()).await?;
         outcome.map_err(|failure| Error::internal(format!("{} was not turned: {}", file.media_id, failure.message)))?;
         let (blob, id) = (services.blobs.hash_and_put_file(&out).await?, file.media_id.clone());
         let add =
