@@ -6,11 +6,12 @@ import { join } from 'node:path';
 import { chromiumPath } from '../support/browser.mjs';
 import { repository } from '../support/server.mjs';
 import { control } from './control.mjs';
+import { fleet } from './fleet.mjs';
 import { player } from './player.mjs';
 import { previews } from './previews.mjs';
 import { printTable } from './report.mjs';
 
-const BENCHMARKS = { previews, player, control };
+const BENCHMARKS = { previews, player, control, fleet };
 
 function printMachine() {
   const version = (program, flag) => /\d+(\.\d+)+/.exec(execFileSync(program, [flag], { stdio: 'pipe' }))?.[0];

@@ -14,23 +14,24 @@ use crate::{
 };
 
 /// Makes an edit of a playlist, and gives it and each playlist that holds it the anchors at which they carry on.
-pub fn keeping_place<T>(cx: &mut Context, id: &str, edit: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
+/// `zones` are those of its displays, the most common first.
+pub fn keeping_place<T>(
+    cx: &mut Context,
+    id: &str,
+    zones: &[Zone],
+    edit: impl FnOnce(&mut Context) -> Result<T>,
+) -> Result<T> {
     let (tx, now) = (cx.tx.whole_organization(), cx.now);
     let affected = nesting::holders(tx, id)?;
     let before = playlists(tx, &affected, now)?;
     let result = edit(cx)?;
     let after = playlists(tx, &affected, now)?;
 
-    // Displays are many, and the ways in which they can have started a playlist are few.
-    let sql = "SELECT time_zone FROM organizations WHERE id = $org
-               UNION SELECT time_zone FROM locations WHERE organization_id = $org AND time_zone IS NOT NULL
-               UNION SELECT time_zone FROM displays WHERE organization_id = $org AND time_zone IS NOT NULL";
-    let zones = tx.all::<Zone>(sql, &[])?;
     for id in affected {
-        let sql = "SELECT applies FROM claims WHERE organization_id = $org AND content_id = $1 UNION SELECT '{}'";
+        // An edit can bring loops into step that were apart. The anchor that is worked out last then stands.
         let mut anchors = BTreeMap::new();
-        for (when,) in tx.all::<(When,)>(sql, &[&id])? {
-            let stretches = zones.iter().map(|zone| (zone, when.stretch(zone, now.0)));
+        for when in starts(tx, &id)? {
+            let stretches = zones.iter().rev().map(|zone| (zone, when.stretch(zone, now.0)));
             let running = stretches.filter(|(_, stretch)| stretch.holds);
             anchors.extend(running.map(|(zone, on)| {
                 let from_the_top = || (after.run(&id, zone, on.since_ms, now.0).origin_ms, now.0);
@@ -44,6 +45,16 @@ pub fn keeping_place<T>(cx: &mut Context, id: &str, edit: impl FnOnce(&mut Conte
         tx.run(sql, &[&id, &own, &Json(resumed)])?;
     }
     Ok(result)
+}
+
+/// The ways in which displays can have started a playlist, which are few however many the displays are. A default has no
+/// condition, and comes last if the playlist is some display's.
+fn starts(tx: Tx, id: &ContentId) -> Result<Vec<When>> {
+    let sql = "SELECT DISTINCT applies FROM claims WHERE organization_id = $org AND content_id = $1";
+    let mut starts: Vec<_> = tx.all::<(When,)>(sql, &[id])?.into_iter().map(|(when,)| when).collect();
+    let sql = "SELECT EXISTS (SELECT 1 FROM displays WHERE organization_id = $org AND default_content_id = $1)";
+    starts.insert(if starts.is_empty() || !tx.one::<bool>(sql, &[id])? { 0 } else { starts.len() }, When::default());
+    Ok(starts)
 }
 
 fn playlists(tx: Tx, ids: &[ContentId], now: Time) -> Result<Playlists> {

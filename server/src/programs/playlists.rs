@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::reading::Listed;
-use super::Created;
+use super::{Created, rules};
 use crate::{
     clock::Time,
     content::{self, Body, ContentKind, PlayWindow, Published, Sequence, SequenceItem},
@@ -88,7 +88,7 @@ impl CreatePlaylist {
         let mut checks = checking::Checks::default();
         checks.append(cx, &mut sequence, items, "items")?;
         checking::set_options(cx, &mut sequence, play_window, sound_id)?;
-        checks.preview(cx, &id)?;
+        rules::preview(cx, &[&id], &checks.rules)?;
         let playlist = Playlist::record(cx, &id, &name, sequence.items.len())?;
         cx.created("playlist", &id, &name);
         cx.describe(format!("Create the playlist \"{name}\"."));

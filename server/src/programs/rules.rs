@@ -22,13 +22,13 @@ pub fn is_over(when: &When, zone: &Zone, time: Time) -> bool {
     matches!(when.stretch(zone, time.0), Stretch { holds: false, until_ms: None, .. })
 }
 
-/// The zones of the displays that these objects reach. With none, it is the caller's own.
-fn zones(cx: &Context, owners: &[impl Serialize]) -> Result<Vec<Zone>> {
+/// The zones of the displays that these objects reach, the most common first. With none, it is the caller's own.
+pub fn zones(cx: &Context, owners: &[impl Serialize]) -> Result<Vec<Zone>> {
     let sql = format!(
-        "SELECT DISTINCT coalesce(place.time_zone, {}) AS zone FROM (
-           SELECT DISTINCT time_zone, location_id FROM displays
-           WHERE organization_id = $org AND $within(location_id) AND id IN ({})
-         ) place ORDER BY zone",
+        "SELECT coalesce(place.time_zone, {}) AS zone FROM (
+           SELECT time_zone, location_id, count(*) AS size FROM displays
+           WHERE organization_id = $org AND $within(location_id) AND id IN ({}) GROUP BY location_id, time_zone
+         ) place GROUP BY zone ORDER BY sum(size) DESC, zone",
         locations::zone_at("place.location_id"),
         content::REACHED
     );

@@ -8,16 +8,15 @@ use placard_scene::MediaKind;
 use crate::{
     content::{self, ContentKind, PlayWindow, Sequence, SequenceItem, Summary},
     error::{Error, Kind, Result},
-    id::{MediaId, PlaylistId},
+    id::MediaId,
     media::Lookup,
     operation::Context,
-    programs::rules,
 };
 
 /// Checks items, and gathers their rules for the preview.
 #[derive(Default)]
 pub struct Checks {
-    rules: Vec<(String, Rule)>,
+    pub rules: Vec<(String, Rule)>,
 }
 
 impl Checks {
@@ -71,10 +70,6 @@ impl Checks {
         }
         self.rules.extend(item.rule.clone().map(|rule| (name, rule)));
         Ok(())
-    }
-
-    pub fn preview(self, cx: &mut Context, id: &PlaylistId) -> Result<()> {
-        rules::preview(cx, &[id], &self.rules)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Changing and deleting playlists, while screens play them.
 
-use placard_program::Rule;
+use placard_program::{Rule, Zone};
 use placard_scene::widgets::Fit;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,7 +19,7 @@ use crate::{
         Permission::{PlaylistDelete, PlaylistUpdate},
         Spec,
     },
-    programs::anchors,
+    programs::{anchors, rules},
 };
 
 /// Changes a playlist. Any of the edits can be combined, and they take effect together or not at all, in the order
@@ -138,7 +138,7 @@ fn begin(cx: &mut Context, id: &PlaylistId, expected_version: Option<u32>) -> Re
 }
 
 impl UpdatePlaylist {
-    fn edit(self, cx: &mut Context, mut sequence: Sequence) -> Result<Sequence> {
+    fn edit(self, cx: &mut Context, mut sequence: Sequence, zones: &[Zone]) -> Result<Sequence> {
         let mut checks = Checks::default();
         for (index, id) in self.remove.iter().enumerate() {
             sequence.items.remove(place(&sequence.items, id, format!("remove/{index}"))?);
@@ -164,7 +164,8 @@ impl UpdatePlaylist {
         }
         sequence.shuffle = self.shuffle.unwrap_or(sequence.shuffle);
         checking::set_options(cx, &mut sequence, self.play_window, self.sound_id)?;
-        checks.preview(cx, &self.playlist_id).map(|()| sequence)
+        checks.rules.iter().for_each(|(name, rule)| cx.read_rule(name, rule, zones));
+        Ok(sequence)
     }
 }
 
@@ -184,7 +185,8 @@ impl Change for UpdatePlaylist {
         let Playlist { id, name: old_name, .. } = begin(cx, &self.playlist_id, self.expected_version)?;
         let (name, before) = (self.name.as_deref().unwrap_or(&old_name).to_owned(), super::sequence(cx.tx, &id)?);
         let (removed, changed, added) = (self.remove.len(), self.patch.len(), self.append.len());
-        let after = self.edit(cx, before.clone())?;
+        let zones = rules::zones(cx, &[&id])?;
+        let after = self.edit(cx, before.clone(), &zones)?;
         let counts = [(removed, "removed"), (changed, "changed"), (added, "added")];
         let edits = counts.iter().filter(|(count, _)| *count > 0).map(|(count, done)| format!(", {count} {done}"));
         let (count, edits) = (after.items.len(), edits.collect::<String>());
@@ -194,7 +196,7 @@ impl Change for UpdatePlaylist {
         }
         let playlist = Playlist::record(cx, &id, &name, count)?;
         if after != before {
-            anchors::keeping_place(cx, &id, |cx| playlist.publish(cx, after))?;
+            anchors::keeping_place(cx, &id, &zones, |cx| playlist.publish(cx, after))?;
             cx.went_live([&*id]);
         }
         playlist.listed(cx.tx, 0, ITEMS_OF_ONE)
@@ -225,7 +227,8 @@ impl Change for DeletePlaylist {
     fn run(self, cx: &mut Context) -> Result<Playlist> {
         let (id, playlist) = (&self.playlist_id, begin(cx, &self.playlist_id, self.expected_version)?);
         cx.warn_of_uses(&[id])?;
-        anchors::keeping_place(cx, id, |cx| content::remove(cx.tx, id))?;
+        let zones = rules::zones(cx, &[id])?;
+        anchors::keeping_place(cx, id, &zones, |cx| content::remove(cx.tx, id))?;
         cx.tx.run("DELETE FROM playlists WHERE organization_id = $org AND id = $1", &[id])?;
         cx.went_live([&**id]);
         cx.describe(format!("Delete the playlist \"{}\".", playlist.name));

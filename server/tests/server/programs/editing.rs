@@ -34,6 +34,9 @@ async fn on(screen: &mut Screen) -> ((String, i64), i64) {
 
 /// `edited` has the items "0" to "2". Its second, `running`, is on screen, and its third is `next`.
 async fn assert_keeps_place(app: &TestApp, screen: &mut Screen, edited: &str, running: &str, next: &str) {
+    // Displays of another zone, which do not play it, have no say in its anchors.
+    let far = app.post("/v1/locations", json!({ "name": "Hawaii", "timeZone": "US/Hawaii" })).await.id();
+    super::web_display(app, json!({ "name": "Far away", "locationId": far })).await;
     let (before, _) = on(screen).await;
     assert_eq!(before.0, running);
     let path = format!("/v1/playlists/{edited}");
@@ -41,7 +44,8 @@ async fn assert_keeps_place(app: &TestApp, screen: &mut Screen, edited: &str, ru
     for edit in [
         json!({ "append": [new], "order": ["new"] }),
         json!({ "patch": [{ "itemId": "0", "durationSeconds": 5 }, { "itemId": "1", "durationSeconds": 7200 }] }),
-        json!({ "patch": [{ "itemId": "new", "rule": { "from": "09:00", "to": "21:00" } }] }),
+        json!({ "patch": [{ "itemId": "new", "rule": { "from": "11:15", "to": "21:00" } }] }),
+        json!({ "patch": [{ "itemId": "new", "clear": ["rule"] }] }),
         json!({ "shuffle": true }),
         json!({ "shuffle": false, "remove": ["0"], "name": "Edited" }),
     ] {
