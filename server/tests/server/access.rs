@@ -21,8 +21,14 @@ async fn assert_walled_off(api: &Api, ours: &World, theirs: &World, fields: &[&s
             continue;
         }
         assert!(has_worked(&own) && !own.text().contains("Theirs"), "{}: {}", operation.name, own.text());
-        for field in fields.iter().filter(|field| operation.takes(field)) {
+        // A calendar's `from` is a time, not a folder.
+        let names_an_object = |field: &str| (&*operation.name, field) != ("get_calendar", "from");
+        for field in fields.iter().filter(|field| operation.takes(field) && names_an_object(field)) {
             let mut input = operation.input(ours);
+            if *field == "campaignId" {
+                // A calendar is for the one or the other.
+                input.shift_remove("target");
+            }
             input.insert(field.to_string(), theirs.0[*field].clone());
             let reply = operation.try_out(api, input).await;
             let answer = reply.json();
