@@ -159,7 +159,7 @@ fn take_matches(left: &mut usize) -> (usize, usize) {
     let (length, times) = match *left {
         ..=LONGEST => (*left, 1),
         // What remains must be long enough for a match.
-        ..=260 => (*left - 3, 1),
+        259 | 260 => (*left - 3, 1),
         _ => (LONGEST, (*left - 3) / LONGEST),
     };
     *left -= length * times;
