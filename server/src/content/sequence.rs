@@ -40,7 +40,7 @@ pub struct SequenceItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0.5, max = 3600))]
     pub seconds_per_page: Option<f32>,
-    /// When it is part of the playlist.
+    /// When it is part of the playlist, in each display's own time zone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Rule>,
     /// Where the playlist plays in a zone of a scene, this item covers the whole scene.

@@ -61,7 +61,7 @@ pub struct UpdatePlaylist {
     clear: Vec<Clearable>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 enum Clearable {
     PlayWindow,
@@ -83,7 +83,7 @@ struct Patch {
     /// How long each page of a document shows.
     #[schemars(range(min = 0.5, max = 3600))]
     seconds_per_page: Option<f32>,
-    /// When it is part of the playlist.
+    /// When it is part of the playlist, in each display's own time zone.
     rule: Option<Rule>,
     /// Where the playlist plays in a zone of a scene, whether this item covers the whole scene.
     fullscreen: Option<bool>,
@@ -138,6 +138,28 @@ fn begin(cx: &mut Context, id: &PlaylistId, expected_version: Option<u32>) -> Re
 }
 
 impl UpdatePlaylist {
+    fn in_words(&self) -> String {
+        let items = |verb: &str, count: usize| {
+            (count > 0).then(|| format!("{verb} {count} item{}", if count == 1 { "" } else { "s" }))
+        };
+        let option = |is_set: bool, field: Clearable, noun: &str| {
+            let verb = if is_set { Some("set") } else { self.clear.contains(&field).then_some("clear") };
+            verb.map(|verb| format!("{verb} its {noun}"))
+        };
+        let edits = [
+            self.name.as_ref().map(|name| format!("call it \"{name}\"")),
+            items("remove", self.remove.len()),
+            items("change", self.patch.len()),
+            items("add", self.append.len()),
+            (!self.order.is_empty()).then(|| "reorder it".into()),
+            self.shuffle.map(|is_on| format!("turn shuffle {}", if is_on { "on" } else { "off" })),
+            option(self.play_window.is_some(), Clearable::PlayWindow, "play window"),
+            option(self.sound_id.is_some(), Clearable::SoundId, "sound"),
+        ];
+        let edits: Vec<_> = edits.into_iter().flatten().collect();
+        if edits.is_empty() { "no edit is given".into() } else { edits.join(", ") }
+    }
+
     fn edit(self, cx: &mut Context, mut sequence: Sequence, zones: &[Zone]) -> Result<Sequence> {
         let mut checks = Checks::default();
         for (index, id) in self.remove.iter().enumerate() {
@@ -184,17 +206,13 @@ impl Change for UpdatePlaylist {
     fn run(self, cx: &mut Context) -> Result<Listed> {
         let Playlist { id, name: old_name, .. } = begin(cx, &self.playlist_id, self.expected_version)?;
         let (name, before) = (self.name.as_deref().unwrap_or(&old_name).to_owned(), super::sequence(cx.tx, &id)?);
-        let (removed, changed, added) = (self.remove.len(), self.patch.len(), self.append.len());
+        cx.describe(format!("Change the playlist \"{old_name}\": {}.", self.in_words()));
         let zones = rules::zones(cx, &[&id])?;
         let after = self.edit(cx, before.clone(), &zones)?;
-        let counts = [(removed, "removed"), (changed, "changed"), (added, "added")];
-        let edits = counts.iter().filter(|(count, _)| *count > 0).map(|(count, done)| format!(", {count} {done}"));
-        let (count, edits) = (after.items.len(), edits.collect::<String>());
-        cx.describe(format!("Change the playlist \"{old_name}\". Items: {count} in all{edits}."));
-        if count == 0 && removed > 0 {
+        if after.items.is_empty() && !before.items.is_empty() {
             cx.warn("The playlist is left empty, so its displays show what lies below it.".into());
         }
-        let playlist = Playlist::record(cx, &id, &name, count)?;
+        let playlist = Playlist::record(cx, &id, &name, after.items.len())?;
         if after != before {
             anchors::keeping_place(cx, &id, &zones, |cx| playlist.publish(cx, after))?;
             cx.went_live([&*id]);

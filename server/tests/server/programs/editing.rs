@@ -112,6 +112,10 @@ async fn an_assistant_learns_the_item_ids_from_the_list_and_edits_in_one_call() 
         "playlistId": id, "expectedVersion": 1, "name": "Night", "shuffle": true, "remove": [ids[0]],
         "patch": [{ "itemId": ids[1], "durationSeconds": 4 }], "append": [{ "contentId": d }], "order": [ids[2]],
     });
+    assert_eq!(
+        app.tool("update_playlist", edits.clone()).await.ok()["effect"]["summary"],
+        r#"Change the playlist "Day": call it "Night", remove 1 item, change 1 item, add 1 item, reorder it, turn shuffle on."#
+    );
     let edited = app.confirm("update_playlist", edits).await.result();
     assert_eq!(each(&edited["items"], "name"), ["C", "B", "D"]);
     let facts = json!([edited["name"], edited["shuffle"], edited["version"], edited["items"][1]["durationSeconds"]]);
