@@ -34,8 +34,10 @@ pub struct Pipeline {
     /// For each urgent operation by itself, so that watching an emergency cannot use up the means to end it.
     emergency_budget: Budget<(CredentialId, &'static str)>,
     /// An organization has one change at a time in the writer's queue, so that a burst of its own delays no other's.
-    lanes: Mutex<HashMap<(OrganizationId, Lane), Arc<tokio::sync::Mutex<()>>>>,
+    lanes: Mutex<HashMap<(OrganizationId, Lane), LaneLock>>,
 }
+
+type LaneLock = Arc<tokio::sync::Mutex<()>>;
 
 /// Changes in one lane wait for each other.
 #[derive(PartialEq, Eq, Hash)]

@@ -26,6 +26,12 @@ pub struct Layout {
     pub align: &'static str,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Headline,
+    Body,
+}
+
 /// Text in its place.
 pub struct Words {
     pub text: String,
@@ -63,15 +69,17 @@ impl Sheet {
 
 impl Words {
     /// Sets text at the top left corner, in no more than `room` across and no larger than keeps its words whole.
-    pub fn set(measured: &Measured, font_size: f32, line_height: f32, room: f32) -> Self {
+    pub fn set(measured: &Measured, role: Role, font_size: f32, room: f32) -> Self {
         let largest = font_size.min(room / measured.longest_word().max(1.0));
-        let lines = |size: &f32| measured.wrapped(room / size).lines;
-        // A few lines look better a little smaller than with a word to spare.
-        let shares = if (3..=5).contains(&lines(&largest)) { &[1.0, 0.95, 0.9, 0.86, 0.82][..] } else { &[1.0] };
+        let lines = measured.wrapped(room / largest).lines;
+        // A few lines look better a little smaller than with a word to spare. A headline also shrinks to save a line.
+        let shares = if (3..=5).contains(&lines) { &[1.0, 0.95, 0.9, 0.86, 0.82][..] } else { &[1.0] };
         let sizes = shares.iter().map(|share| (largest * share).floor().max(1.0));
-        let font_size = sizes.min_by_key(lines).unwrap_or(largest);
-        let line_height = line_height.max(measured.least_line_height());
-        let wrapped = measured.balanced(room / font_size);
+        let options = sizes.map(|size| (size, measured.balanced(room / size)));
+        let best = options
+            .min_by_key(|(_, wrapped)| (wrapped.has_stray_word, (role == Role::Headline).then_some(wrapped.lines)));
+        let (font_size, wrapped) = best.expect("there is a size to try");
+        let line_height = measured.least_line_height().max(if role == Role::Headline { 1.1 } else { 1.28 });
         let width = wrapped.width * font_size;
         // Slack for the estimate. More would undo the balance.
         let frame_width = if wrapped.lines == measured.text.lines().count() { room } else { room.min(width * 1.04) };
@@ -104,9 +112,10 @@ impl Layout {
             let badge = (if sheet.is_bar() { 0.29 } else { 0.23 } * unit * scale.powf(0.55)).min(room.h).min(room.w);
             let across = if sheet.is_bar() { room.w - BAR_INDENT * badge } else { room.w };
             let body_size = 0.07 * unit * scale.powf(0.45);
-            let headline = Words::set(&headline, (headline_share * unit * scale).max(1.6 * body_size), 1.1, across);
+            let headline =
+                Words::set(&headline, Role::Headline, (headline_share * unit * scale).max(1.6 * body_size), across);
             let body_size = body_size.min(headline.font_size / 1.3);
-            let body = body.as_ref().map(|body| Words::set(body, body_size, 1.28, across));
+            let body = body.as_ref().map(|body| Words::set(body, Role::Body, body_size, across));
             if sheet.is_bar() {
                 Self::side_by_side(room, badge, headline, body, is_right_to_left)
             } else {

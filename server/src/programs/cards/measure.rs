@@ -27,6 +27,8 @@ struct Piece {
 pub struct Wrapped {
     pub lines: usize,
     pub width: f32,
+    /// Whether a paragraph that wraps ends in a very short line.
+    pub has_stray_word: bool,
 }
 
 impl Measured {
@@ -46,9 +48,9 @@ impl Measured {
     }
 
     pub fn wrapped(&self, room: f32) -> Wrapped {
-        let mut all = Wrapped { lines: self.paragraphs.len(), width: 0.0 };
+        let mut all = Wrapped { lines: self.paragraphs.len(), width: 0.0, has_stray_word: false };
         for paragraph in &self.paragraphs {
-            let mut x = 0.0;
+            let (mut x, lines_before) = (0.0, all.lines);
             for piece in paragraph {
                 if x > 0.0 && x + piece.width > room {
                     (all.lines, x) = (all.lines + 1, 0.0);
@@ -56,6 +58,7 @@ impl Measured {
                 all.width = all.width.max(x + piece.width);
                 x += piece.width + piece.space_after;
             }
+            all.has_stray_word |= all.lines > lines_before && x < 0.3 * all.width;
         }
         all
     }

@@ -4,7 +4,7 @@ use placard_scene::{Color, Document, Rect};
 use serde_json::{Value, json};
 
 use super::{
-    layout::{Sheet, Words},
+    layout::{Role, Sheet, Words},
     measure::Measured,
     painting::widget,
 };
@@ -84,7 +84,8 @@ pub(super) fn drill_label(sheet: Sheet) -> ([Value; 2], Rect) {
 fn band(sheet: Sheet, area: Rect, message: &str, color: Color) -> [Value; 2] {
     let padding = sheet.margin();
     let room = area.w - 2.0 * padding;
-    let words = Words::set(&Measured::new(message, 1.05, room / (0.045 * sheet.unit)), 0.07 * sheet.unit, 1.2, room);
+    let words =
+        Words::set(&Measured::new(message, 1.05, room / (0.045 * sheet.unit)), Role::Body, 0.07 * sheet.unit, room);
     let h = (words.frame.h + 2.0 * padding).min(MESSAGE_SHARE * area.h);
     let plate = Rect { y: area.bottom() - h, h, ..area };
     let text = json!({

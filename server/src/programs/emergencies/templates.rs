@@ -144,7 +144,7 @@ fn display_count(tx: Tx, id: &TemplateId) -> Result<usize> {
 
 /// Gives a new organization its templates, each for every display.
 pub fn add_ready_made(tx: Tx, now: Time) -> Result<()> {
-    let lockdown = "Lock the door and turn off the lights.\nStay out of sight and keep quiet.";
+    let lockdown = "Lock doors and turn off lights.\nStay quiet and out of sight.";
     let fire = "Leave now by the nearest exit.\nUse the stairs, not the elevator.";
     let weather = "Take shelter inside now.\nStay away from windows.";
     for (name, severity, graphic_id, color, body) in [
