@@ -124,10 +124,14 @@ impl GetCalendar {
             let is_sought = |claim| survey.names.title(claim).to_lowercase().contains(query.trim());
             groups = groups.iter().filter(|group| group.claims.iter().any(is_sought)).cloned().collect();
         }
-        let mut conflicts = Conflicts::new(self.campaign_id, period.start);
+        let (mut conflicts, mut undue) = (Conflicts::new(self.campaign_id.clone(), period.start), self.campaign_id);
         for group in &groups {
-            conflicts.add(group, &survey.courses(&group.zone, &group.claims), &survey.names);
+            let courses = survey.courses(&group.zone, &group.claims);
+            let mut due = group.claims.iter().zip(&courses).filter(|(_, course)| !course.applies.is_empty());
+            undue.take_if(|id| due.any(|(claim, _)| claim.owner_id == id.0));
+            conflicts.add(group, &courses, &survey.names);
         }
+        let hint = hint.or(undue.map(|_| "The campaign is due on no display in this period; see get_campaign."));
 
         let (mut conflicts, mut hints, mut used) = (conflicts.into_list(), Vec::from_iter(hint), 0);
         let conflict_count = conflicts.len();
@@ -159,6 +163,10 @@ impl GetCalendar {
                     let shown = period.start..period.start + days * DAY_MS;
                     sheet = sheet_for(Some(&shown))?.cut_at(shown.end);
                 }
+            }
+            if bytes(&sheet) > room {
+                hints.push("The lowest levels do not fit: ask about a shorter period, or set `totalsOnly`.");
+                sheet.shorten(bytes(&sheet) - room);
             }
             room = room.saturating_sub(bytes(&sheet) + 1);
             items.push(sheet);

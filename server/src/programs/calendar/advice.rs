@@ -81,7 +81,7 @@ pub fn advise(cx: &mut Context, displays: &[DisplayId], content_id: &ContentId) 
         cx.warn(format!("It is outranked by {title} on {}.", tally.in_words(now)));
     }
     if rivals.len() > MAX_RIVALS {
-        cx.warn(format!("It is outranked by {} more; get_calendar shows them all.", rivals.len() - MAX_RIVALS));
+        cx.warn(format!("It is outranked by {} more levels; get_calendar shows them all.", rivals.len() - MAX_RIVALS));
     }
     Ok(())
 }

@@ -73,6 +73,9 @@ impl Conflicts {
             let covers = above.iter().map(|(other, theirs)| (theirs.plays.and(&course.offers).length_ms(), *other));
             let covers: Vec<_> = covers.filter(|(length_ms, _)| *length_ms > 0).collect();
             if let Some((_, other)) = covers.iter().max_by_key(|(length_ms, _)| *length_ms) {
+                // Which location's they are would make one conflict into hundreds.
+                let closed = Claim::new(LevelKind::Closed, "", "", None);
+                let other = if other.kind == closed.kind { &closed } else { other };
                 self.note(Kind::NeverPlays, &[claim, other], group, names, || {
                     let mostly = if covers.len() > 1 { ", mostly" } else { "" };
                     format!(

@@ -31,6 +31,9 @@ pub struct Sheet {
     /// Set where the spans stop before the period does, for want of room. The hours count all of the period.
     #[serde(skip_serializing_if = "Option::is_none")]
     spans_until: Option<String>,
+    /// Set where not all levels fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    levels_left_out: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -102,17 +105,34 @@ impl Sheet {
             time_zone: group.zone.clone(),
             levels,
             spans_until: None,
+            levels_left_out: None,
         })
     }
 
     pub fn cut_at(self, time_ms: i64) -> Self {
-        Self { spans_until: Some(self.time_zone.local(time_ms)), ..self }
+        Self { spans_until: Some(exact(&self.time_zone, time_ms)), ..self }
     }
+
+    /// Leaves out levels from the bottom until it is this many bytes shorter.
+    pub fn shorten(&mut self, mut excess: usize) {
+        while excess > 0
+            && let Some(level) = self.levels.pop()
+        {
+            excess = excess.saturating_sub(super::bytes(&level));
+            *self.levels_left_out.get_or_insert_default() += 1;
+        }
+    }
+}
+
+/// A local time with its milliseconds, if it has any, as the start and end of a cast do.
+fn exact(zone: &Zone, time_ms: i64) -> String {
+    let local = zone.local(time_ms);
+    format!("{}{}", zone.wall(time_ms), local.rfind(['+', '-']).map_or("Z", |sign| &local[sign..]))
 }
 
 impl Span {
     fn of(zone: &Zone, span: Range<i64>, course: &Course) -> Self {
-        let local = |span: &Range<i64>| Local { from: zone.local(span.start), to: zone.local(span.end) };
+        let local = |span: &Range<i64>| Local { from: exact(zone, span.start), to: exact(zone, span.end) };
         let parts: Vec<_> = course.plays.within(&span).collect();
         let status = match parts.first() {
             Some(part) if *part == span => Status::Playing,

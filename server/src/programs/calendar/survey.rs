@@ -12,7 +12,7 @@ use crate::{
     clock::Time,
     db::Tx,
     error::Result,
-    id::{ContentId, DisplayId},
+    id::DisplayId,
     programs::{
         claims::{self, Claim},
         explain::words::Names,
@@ -40,14 +40,15 @@ pub struct Course {
 pub struct Survey {
     pub names: Names,
     playlists: Playlists,
-    rules: Rules,
-    filled: HashMap<(String, ContentId), Rc<Times>>,
+    known: Known,
 }
 
-/// When rules hold within the period.
-struct Rules {
+/// What has been worked out for the period so far, by zone.
+#[derive(Default)]
+struct Known {
     period: Range<i64>,
-    known: HashMap<(String, When), Rc<Times>>,
+    held: HashMap<(String, When), Rc<Times>>,
+    filled: HashMap<(String, String), Rc<Times>>,
 }
 
 /// The groups of those of the displays that are in scope, largest first.
@@ -79,46 +80,45 @@ impl Survey {
     pub fn of<'a>(tx: Tx, claims: impl Iterator<Item = &'a Claim>, period: Range<i64>) -> Result<Self> {
         let (names, mut repertoire) = (Names::of(tx, claims)?, Repertoire::for_any_screen(Time(period.start)));
         names.ids().try_for_each(|id| repertoire.include(tx, id))?;
-        let rules = Rules { period, known: HashMap::new() };
-        Ok(Self { names, playlists: repertoire.playlists, rules, filled: HashMap::new() })
+        Ok(Self { names, playlists: repertoire.playlists, known: Known { period, ..Known::default() } })
     }
 
     /// One course for each of a plan's claims.
     pub fn courses(&mut self, zone: &Zone, claims: &[Claim]) -> Vec<Course> {
-        let mut free = Times::of(self.rules.period.clone());
+        let mut free = Times::of(self.known.period.clone());
         let course = |claim: &Claim| {
-            let mut applies = Times::clone(&self.rules.held(zone, &claim.applies));
+            let mut applies = Times::clone(&self.known.held(zone, &claim.applies));
             for rule in &claim.unless {
                 applies =
-                    applies.without(&self.rules.held(zone, &When { rule: Some(rule.clone()), ..When::default() }));
+                    applies.without(&self.known.held(zone, &When { rule: Some(rule.clone()), ..When::default() }));
             }
-            let offers = claim.content_id.as_ref().map_or(applies.clone(), |id| applies.and(&self.filled(zone, id)));
+            let filled = claim.content_id.as_ref().map(|id| self.known.filled(zone, &self.playlists, id, 1));
+            let offers = filled.map_or_else(|| applies.clone(), |filled| applies.and(&filled));
             let plays = offers.and(&free);
             free = free.without(&plays);
             Course { applies, offers, plays }
         };
         claims.iter().map(course).collect()
     }
-
-    fn filled(&mut self, zone: &Zone, id: &ContentId) -> Rc<Times> {
-        let fill = || Rc::new(self.rules.filled(zone, &self.playlists, id, 1));
-        self.filled.entry((zone.to_string(), id.clone())).or_insert_with(fill).clone()
-    }
 }
 
-impl Rules {
+impl Known {
     fn held(&mut self, zone: &Zone, when: &When) -> Rc<Times> {
         let look = |time_ms| {
             let stretch = when.stretch(zone, time_ms);
             (stretch.holds, stretch.until_ms)
         };
-        let known = self.known.entry((zone.to_string(), when.clone()));
+        let known = self.held.entry((zone.to_string(), when.clone()));
         known.or_insert_with(|| Rc::new(Times::when(&self.period, look))).clone()
     }
 
     /// When a playlist has something to play.
-    fn filled(&mut self, zone: &Zone, playlists: &Playlists, name: &str, depth: usize) -> Times {
-        let Some(playlist) = playlists.0.get(name).filter(|_| depth <= MAX_DEPTH) else { return Times::default() };
+    fn filled(&mut self, zone: &Zone, playlists: &Playlists, name: &str, depth: usize) -> Rc<Times> {
+        let key = (zone.to_string(), name.to_owned());
+        if let Some(times) = self.filled.get(&key) {
+            return times.clone();
+        }
+        let Some(playlist) = playlists.0.get(name).filter(|_| depth <= MAX_DEPTH) else { return Rc::default() };
         let window = self.held(zone, &playlist.when);
         let mut empty = Times::clone(&window);
         for entry in &playlist.entries {
@@ -129,6 +129,6 @@ impl Rules {
                 Plays::Playlist(inner) => empty.without(&held.and(&self.filled(zone, playlists, inner, depth + 1))),
             };
         }
-        window.without(&empty)
+        self.filled.entry(key).or_insert(Rc::new(window.without(&empty))).clone()
     }
 }

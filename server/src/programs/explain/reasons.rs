@@ -7,11 +7,13 @@ use super::{
     words::{Names, Watch},
 };
 use crate::{
+    clock::Time,
     db::Tx,
     error::Result,
     programs::{
         calendar::Course,
         claims::{self, Claim},
+        rules,
     },
 };
 
@@ -66,9 +68,12 @@ impl Reasons<'_> {
         match (claim.kind, next) {
             _ if standing == Standing::Playing => String::new(),
             (LevelKind::Closed, Some(next)) => format!(" The screen next goes black at {next}."),
-            (LevelKind::None, Some(next)) => format!(" That is next so at {next}."),
+            (LevelKind::None, Some(next)) => format!(" It next shows at {next}."),
             (LevelKind::Closed | LevelKind::None | LevelKind::Suspended, None) => String::new(),
             (_, Some(next)) => format!(" It next plays at {next}."),
+            (_, None) if rules::is_over(&claim.applies, self.watch.zone, Time(self.watch.at_ms)) => {
+                " It will not be due again.".into()
+            }
             (_, None) if course.applies.is_empty() => " That is at no time in the next year.".into(),
             (_, None) if course.offers.is_empty() => " As things stand, that will not change.".into(),
             (_, None) => " As things stand, it is outranked whenever it could play.".into(),

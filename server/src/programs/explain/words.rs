@@ -115,12 +115,12 @@ impl Watch<'_> {
 
     /// Completes "It applies …".
     pub fn when(self, When { starts_ms, ends_ms, rule }: &When) -> String {
-        let parts = [
-            rule.as_ref().map(ToString::to_string),
-            starts_ms.map(|start| format!("from {}", self.time(start))),
-            ends_ms.map(|end| format!("until {}", self.time(end))),
-        ];
-        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        let window = match (starts_ms.map(|start| self.time(start)), ends_ms.map(|end| self.time(end))) {
+            (Some(start), Some(end)) => Some(format!("from {start} until {end}")),
+            (Some(start), None) => Some(format!("from {start} on")),
+            (None, end) => end.map(|end| format!("until {end}")),
+        };
+        let parts: Vec<_> = rule.iter().map(ToString::to_string).chain(window).collect();
         if parts.is_empty() { "at all times".into() } else { parts.join(", ") }
     }
 }
