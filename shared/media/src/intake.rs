@@ -146,8 +146,8 @@ pub fn convert(original: &Path, folder: &Path, limits: Limits, progress: &mut dy
                 None => sound::convert(job, &probe, progress),
             }
         }
-        Format::Pdf => document::convert(job, original, "application/pdf"),
-        Format::Office(office) => document::convert(job, &office::to_pdf(job, office)?, office.mime_type),
+        Format::Pdf => document::convert(job, original, "application/pdf", progress),
+        Format::Office(office) => document::convert(job, &office::to_pdf(job, office)?, office.mime_type, progress),
         Format::Font(mime_type) => font::convert(job, mime_type),
         Format::Captions(mime_type) => captions::convert(job, mime_type),
     }?;

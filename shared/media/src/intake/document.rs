@@ -21,9 +21,14 @@ pub fn open(bytes: Bytes, limits: Limits) -> Result<Pdf> {
 }
 
 /// `file` is the original, or the PDF that was made from it.
-pub fn convert(job: Job, file: &Path, mime_type: &str) -> Result<Converted> {
+pub fn convert(job: Job, file: &Path, mime_type: &str, progress: &mut dyn FnMut(f32)) -> Result<Converted> {
     let pdf = open(crate::files::map(file)?, job.limits)?;
     let thumbnail = still::thumbnail(&pdf.picture(0, still::THUMBNAIL)?, job.folder)?;
+    // Servers and players paint pages with no limit on time or memory, so one that never ends has to show itself here.
+    for page in 1..pdf.page_count() {
+        pdf.picture(page, still::THUMBNAIL)?;
+        progress(page as f32 / pdf.page_count() as f32);
+    }
     let converted = Converted::new(MediaKind::Document, mime_type, file).with(Role::Thumbnail, thumbnail);
     Ok(Converted { size: Some(pdf.page_size(0).size()), pages: Some(pdf.page_count() as u32), ..converted })
 }
