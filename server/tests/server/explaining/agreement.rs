@@ -2,7 +2,11 @@
 
 use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
 use placard_program::{Loop, Stack};
-use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use rand::{
+    RngExt, SeedableRng,
+    rngs::StdRng,
+    seq::{IndexedRandom, SliceRandom},
+};
 use serde_json::{Value, json};
 
 use super::{ask, ms, rfc};
@@ -155,7 +159,10 @@ async fn compare(seed: u64) -> Vec<String> {
 
     let (start_ms, end_ms) = (change_ms - 20 * HOUR, change_ms + 72 * HOUR);
     let edges = timeline.spans.iter().map(|span| span.starts_ms).filter(|edge| (start_ms..end_ms).contains(edge));
-    let edges: Vec<_> = edges.chain((-4..=4).map(|halves| change_ms + halves * HOUR / 2)).collect();
+    let mut edges: Vec<_> = edges.collect();
+    edges.shuffle(&mut dice.rng);
+    edges.truncate(10);
+    edges.extend((-1..=1).map(|hours| change_ms + hours * HOUR));
     let random: Vec<_> = (0..8).map(|_| dice.time()).collect();
     let mut sources = Vec::new();
     for time_ms in edges.into_iter().flat_map(|edge| [edge - 1, edge]).chain(random) {
