@@ -21,8 +21,6 @@ mod sound;
 mod still;
 mod video;
 
-pub(crate) use video::tones;
-
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},

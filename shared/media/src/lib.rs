@@ -9,6 +9,7 @@ pub mod pdf;
 pub mod picture;
 pub mod sound;
 pub mod svg;
+mod tones;
 pub mod video;
 
 use std::{collections::BTreeMap, io, path::PathBuf};

@@ -60,6 +60,7 @@ pub struct Stream {
     sample_aspect_ratio: String,
     avg_frame_rate: String,
     start_time: String,
+    duration: String,
     sample_rate: String,
     pub channels: u32,
     disposition: Disposition,
@@ -191,6 +192,11 @@ impl Stream {
     /// When it starts, in seconds.
     pub fn start(&self) -> f64 {
         self.start_time.parse().unwrap_or(0.0)
+    }
+
+    /// The length that it states.
+    pub fn seconds(&self) -> f64 {
+        self.duration.parse().unwrap_or(0.0)
     }
 
     pub fn sample_rate(&self) -> u32 {

@@ -2,7 +2,6 @@
 
 mod color;
 mod encode;
-pub(crate) mod tones;
 
 use std::path::Path;
 
@@ -116,8 +115,9 @@ fn duration_ms(playable: &Path) -> Result<u64> {
 }
 
 /// With B-frames at a variable frame rate, an MP4 can state a length that ends well before its last frame.
+/// A TV may believe it.
 fn plays_to_its_end(playable: &Path) -> Result<bool> {
-    let seconds = duration_ms(playable)? as f64 / 1000.0;
+    let seconds = Probe::of(playable, Container::Mp4)?.picture().map_or(0.0, Stream::seconds);
     Ok(super::probe::last_frame(playable, seconds)? < seconds + 0.05)
 }
 

@@ -1,6 +1,6 @@
 //! One track of a video or sound file, as packets. Times are milliseconds from the file's first frame.
 
-use std::{fs::File, path::Path, sync::Once};
+use std::{fs::File, ops::Range, path::Path, sync::Once};
 
 use ffmpeg_next::{
     Codec, Dictionary, Error, Packet, Stream, codec, decoder, ffi,
@@ -128,20 +128,21 @@ impl Container {
         let stated_ms = self.track().duration() as f64 * self.tick_ms;
         let format = self.input.format().name().to_owned();
         let end_ms = if format.starts_with("mov") && stated_ms > 0.0 {
-            // An index at the front outlasts the data that it names.
-            let has_end = self.jump(stated_ms) && std::iter::from_fn(|| self.packet()).count() > 0;
-            if !has_end || self.is_torn {
-                return Err(VideoError::CutOff);
+            let (is_found, mut end_ms) = (self.jump(stated_ms), None);
+            while is_found && let Some(packet) = self.packet() {
+                // With B-frames at a variable frame rate, FFmpeg writes a length that ends before the last frames.
+                let shows = self.span_ms(&packet);
+                let is_late = shows.start >= stated_ms && !is_trimmed_off(&packet);
+                end_ms = Some(f64::max(end_ms.unwrap_or(stated_ms), if is_late { shows.end } else { 0.0 }));
             }
-            stated_ms
+            // An index at the front outlasts the data that it names.
+            end_ms.filter(|_| !self.is_torn).ok_or(VideoError::CutOff)?
         } else {
             // Other formats state the longest track's length, or a guess, or nothing.
             self.seek(FAR_MS)?;
             let mut end_ms = 0.0_f64;
             while let Some(packet) = self.packet() {
-                let length_ms =
-                    if packet.duration() > 0 { packet.duration() as f64 * self.tick_ms } else { self.frame_ms() };
-                let ends_ms = packet.pts().or(packet.dts()).map_or(0.0, |at| self.time_ms(at)) + length_ms;
+                let ends_ms = self.span_ms(&packet).end;
                 // An MP3 is filled up with silence, which would be a gap each time that it repeats.
                 if let Some(padding) = padding(&packet).filter(|_| format == "mp3") {
                     end_ms = ends_ms - f64::from(padding) * 1e3 / f64::from(self.decoder()?.audio()?.rate());
@@ -152,6 +153,12 @@ impl Container {
             end_ms
         };
         Ok((end_ms.round() as u64).max(1))
+    }
+
+    fn span_ms(&self, packet: &Packet) -> Range<f64> {
+        let length_ms = if packet.duration() > 0 { packet.duration() as f64 * self.tick_ms } else { self.frame_ms() };
+        let start_ms = packet.pts().or(packet.dts()).map_or(0.0, |at| self.time_ms(at));
+        start_ms..start_ms + length_ms
     }
 
     fn announced_end_ms(&self) -> Option<f64> {
@@ -172,6 +179,13 @@ impl Container {
 /// A song's cover art is not a video.
 fn best(input: &format::context::Input, kind: Type) -> Option<Stream<'_>> {
     input.streams().best(kind).filter(|track| !track.disposition().contains(Disposition::ATTACHED_PIC))
+}
+
+/// Whether an edit list leaves the packet out, as in a clip that a phone has trimmed.
+#[expect(unsafe_code, reason = "the wrapper's `Flags` lacks this one")]
+fn is_trimmed_off(packet: &Packet) -> bool {
+    // SAFETY: the pointer is to the packet that is borrowed.
+    unsafe { (*packet::Ref::as_ptr(packet)).flags & ffi::AV_PKT_FLAG_DISCARD != 0 }
 }
 
 /// How many samples at a packet's end are not part of the sound, if any.

@@ -6,7 +6,7 @@ use ffmpeg_next::{
 };
 
 use super::{Colors, Matrix, Plane};
-use crate::intake::tones::{self, Curve, Gamut};
+use crate::tones::{self, Curve, Gamut};
 
 /// What comes out.
 pub const GRADED: Colors = Colors { matrix: Matrix::Bt709, is_full_range: true };

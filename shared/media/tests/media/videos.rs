@@ -51,6 +51,27 @@ fn a_variable_frame_rate_is_followed_by_timestamp() {
 }
 
 #[test]
+fn an_mp4_lasts_to_its_last_frame_though_its_track_states_less() {
+    let folder = TempDir::new().unwrap();
+    for (kept, late) in [("gt(n\\,37)", 38), ("not(mod(n\\,13))", 26)] {
+        let path = ffmpeg(&folder, &format!("{COUNTING} -vf select=lt(n\\,10)+{kept} -vsync vfr {H264} clip.mp4"));
+        assert_eq!(video::probe(&path).unwrap().duration_ms, 4000, "{kept}");
+        assert_eq!([3850, 3950].map(|ms| number(&video::still(&path, ms).unwrap())), [late, 39], "{kept}");
+    }
+}
+
+#[test]
+fn the_frames_that_an_edit_list_trims_off_do_not_lengthen_a_clip() {
+    let folder = TempDir::new().unwrap();
+    let path = ffmpeg(&folder, &format!("{COUNTING} {H264} clip.mp4"));
+    let mut file = fs::read(&path).unwrap();
+    let length = file.windows(4).position(|name| name == b"elst").unwrap() + 12;
+    file[length..length + 4].copy_from_slice(&2500_u32.to_be_bytes());
+    fs::write(&path, file).unwrap();
+    assert_eq!(video::probe(&path).unwrap().duration_ms, 2500);
+}
+
+#[test]
 fn a_turned_clip_with_wide_pixels_is_upright_and_in_its_true_shape() {
     let folder = TempDir::new().unwrap();
     let marked = "-f lavfi -i color=s=96x32:d=0.2,drawbox=w=16:h=8:c=white:t=fill,drawbox=x=80:w=16:h=8:c=red:t=fill";

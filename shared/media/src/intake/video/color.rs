@@ -2,8 +2,10 @@
 
 use placard_scene::Size;
 
-use super::tones::{self, Curve, Gamut};
-use crate::intake::probe::Stream;
+use crate::{
+    intake::probe::Stream,
+    tones::{self, Curve, Gamut},
+};
 
 /// The file, in FFmpeg's working folder, in which the filters expect [`Colors::table`].
 pub const TABLE: &str = "tones.cube";

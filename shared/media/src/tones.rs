@@ -1,4 +1,4 @@
-//! HDR and wide-gamut colours as BT.709, in a table for FFmpeg to look pixels up in.
+//! HDR and wide-gamut colours as BT.709: one by one, or in a table for FFmpeg to look pixels up in.
 //!
 //! FFmpeg's own `zscale` and `tonemap` take more than twice as long, and oversaturate HLG, which phones record.
 
