@@ -110,7 +110,7 @@ install_for_screens() {
 
 install_for_tests() {
   install_for_screens
-  install_packages curl procps xdotool zbar-tools imagemagick libgs-common libimage-exiftool-perl qpdf woff2 libreoffice-{impress,writer}
+  install_packages curl procps libfaketime openssl xdotool zbar-tools imagemagick libgs-common libimage-exiftool-perl qpdf woff2 libreoffice-{impress,writer}
   install_available_packages libheif-plugin-{x265,aomenc}
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Context;
-use placard_program::checkin::Showing;
+use placard_program::{BlobHash, checkin::Showing};
 use placard_render::{Bitmap, Composed};
 use placard_scene::Size;
 use tokio::sync::{oneshot, watch};
@@ -30,13 +30,15 @@ const CAPTURE_PATIENCE_MS: f64 = 20_000.0;
 /// What other threads tell the main one.
 pub enum Event {
     /// Play this from now on.
-    Play(Show),
+    Play(Box<Show>),
     /// The studio has finished its order.
     Composed(Result<Composed, Failure>),
     /// The cache has gained a file.
-    FilesArrived,
-    /// The server's clock is this many milliseconds ahead of the machine's.
-    Skew(i64),
+    FileArrived(BlobHash),
+    /// The wall clock has been set.
+    ClockSet,
+    /// The server is lost, and last answered at this wall time. With none, it is back.
+    Unconfirmed(Option<i64>),
     /// Compose and draw everything again.
     Redraw,
     /// Capture the screen once it is at rest.
@@ -70,6 +72,8 @@ pub struct Status {
     pub video_decoder: Option<&'static str>,
     /// The server's content on screen.
     pub showing: Option<Showing>,
+    /// The latest revision of which an everyday level has been on air.
+    pub proven: Option<String>,
     /// What is going wrong.
     pub faults: Vec<String>,
 }
@@ -116,8 +120,14 @@ pub struct App {
 
 impl App {
     /// An app that will open its window when the event loop starts.
-    pub fn new(options: Options, show: Show, studio: Studio, status: watch::Sender<Status>, remote: Remote) -> Self {
-        let clock = Clock::start();
+    pub fn new(
+        options: Options,
+        show: Show,
+        clock: Clock,
+        studio: Studio,
+        status: watch::Sender<Status>,
+        remote: Remote,
+    ) -> Self {
         Self {
             speaker: Speaker::new(clock.instant(0.0), remote.clone()),
             playback: Playback::new(show, Projector::new(move || remote.send(Event::Decoded))),
@@ -180,7 +190,8 @@ impl App {
         let faults =
             self.playback.faults().into_iter().chain(output.fault()).chain(self.sound_faults.clone()).collect();
         let (renderer, video_decoder) = (output.renderer_name(), self.playback.projector.decoder());
-        let status = Status { size, renderer, adapter: output.adapter(), video_decoder, showing, faults };
+        let (adapter, proven) = (output.adapter(), self.playback.proven());
+        let status = Status { size, renderer, adapter, video_decoder, showing, proven, faults };
         self.status.send_if_modified(|known| std::mem::replace(known, status) != *known);
 
         let wakes = wake_ms.into_iter().chain(self.captures.iter().map(|(until_ms, _)| *until_ms));
@@ -199,19 +210,19 @@ impl ApplicationHandler<Event> for App {
         // A transition counts as begun one frame ago, or its first frame would show no change.
         let steady_ms = self.clock.now().steady_ms - self.output.as_ref().map_or(0.0, Output::frame_ms);
         match event {
-            Event::Play(show) => self.playback.play(show, steady_ms),
+            Event::Play(show) => self.playback.play(*show, steady_ms),
             Event::Composed(result) => self.playback.deliver(result, steady_ms),
-            Event::FilesArrived => {
-                self.playback.files_arrived();
+            Event::FileArrived(hash) => {
+                self.playback.file_arrived(hash);
                 self.speaker.retry();
             }
-            Event::Skew(skew_ms) => self.clock.correct(skew_ms),
+            Event::Unconfirmed(since_ms) => self.playback.set_unconfirmed(since_ms),
             Event::Redraw => {
                 self.playback.recompose();
                 self.output.iter_mut().for_each(Output::invalidate);
             }
             Event::Capture(reply) => self.captures.push((steady_ms + CAPTURE_PATIENCE_MS, reply)),
-            Event::Decoded => {}
+            Event::Decoded | Event::ClockSet => {}
             Event::SoundFaults(faults) => self.sound_faults = faults,
             Event::Quit => events.exit(),
         }

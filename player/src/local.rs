@@ -17,20 +17,19 @@ use placard_media::{
 use placard_program::{Item, Loop};
 
 use crate::{
-    clock,
     show::{Material, Piece, Show},
     studio,
 };
 
-/// A loop of the file, or of the folder's scenes and media in the order of their names.
-pub fn show(path: &Path, each: Duration) -> anyhow::Result<Show> {
+/// A loop of the file, or of the folder's scenes and media in the order of their names, from a wall time on.
+pub fn show(path: &Path, each: Duration, anchor_ms: i64) -> anyhow::Result<Show> {
     let timed = if path.is_dir() { folder(path, each)? } else { vec![piece(path, each)?] };
     let item = |(piece, duration_ms): &(Piece, u64)| Item {
         fullscreen: false,
         content_id: piece.id.clone(),
         duration_ms: (*duration_ms).try_into().unwrap_or(u32::MAX),
     };
-    let order = Loop { anchor_ms: clock::machine_ms(), items: timed.iter().map(item).collect(), sound: None };
+    let order = Loop { anchor_ms, items: timed.iter().map(item).collect(), sound: None };
     Ok(Show::of_own(order, timed.into_iter().map(|(piece, _)| piece)))
 }
 

@@ -27,6 +27,7 @@ use winit::event_loop::{DeviceEvents, EventLoop};
 
 use crate::{
     app::{App, Remote},
+    clock::{Clock, Timestamps},
     options::Options,
     show::Show,
     store::Store,
@@ -49,14 +50,21 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> anyhow::Result<()> {
-    let (show, server) = match (&options.path, &options.server) {
-        (Some(path), _) => (local::show(path, options.seconds)?, None),
+    let (show, clock, server) = match (&options.path, &options.server) {
+        (Some(path), _) => {
+            let clock = Clock::start(Timestamps::default());
+            (local::show(path, options.seconds, clock.now().wall_ms)?, clock, None)
+        }
         (None, Some(server)) => {
             let store = Arc::new(Store::open(&options.state_folder()?, options.cache_mb.saturating_mul(1 << 20))?);
             let show = store
                 .saved()
                 .map_or_else(|| Card::connecting(server).into(), |saved| Show::of_edition(&saved, &store.blobs));
-            (show, Some((server, store)))
+            let clock = Clock::start(store.saved_time());
+            if clock.now().is_wrong {
+                tracing::warn!("this machine's clock is behind, so time goes on from when it was last saved");
+            }
+            (show, clock, Some((server, store)))
         }
         (None, None) => anyhow::bail!("name a server with --server URL, or a file or folder to play; --help says more"),
     };
@@ -66,10 +74,10 @@ fn run(options: Options) -> anyhow::Result<()> {
     let (remote, (status, watched)) = (Remote::new(events.create_proxy()), watch::channel(Default::default()));
     let studio = Studio::start(server.as_ref().map(|(_, store)| store.clone()), remote.clone())?;
     if let Some((server, store)) = server {
-        link::start(server, options.name.clone(), store, remote.clone(), watched)?;
+        link::start(server, options.name.clone(), store, clock.clone(), remote.clone(), watched)?;
     }
     signals::watch(remote.clone())?;
-    let mut app = App::new(options, show, studio, status, remote);
+    let mut app = App::new(options, show, clock, studio, status, remote);
     events.run_app(&mut app)?;
     app.finish()
 }

@@ -2,14 +2,18 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use placard_program::{Loop, Rotation, Source};
+use placard_program::{
+    BlobHash, Entry, Level, LevelKind, Loop, Playlist, Playlists, Plays, Rotation, Source, Stack, When, Zone,
+};
 
 use crate::{
     store::{Blobs, Edition},
     studio::Card,
 };
 
-/// A loop, and the pieces that it names.
+type Pieces = BTreeMap<String, Arc<Piece>>;
+
+/// A stack, and the pieces that it names.
 #[derive(Debug)]
 pub struct Show {
     /// The server's name for it, if it comes from a server.
@@ -18,12 +22,16 @@ pub struct Show {
     pub rotation: Option<Rotation>,
     /// How loud it plays, from 0 to 100.
     pub volume: u8,
-    /// Where the file of the loop's own sound is, or will be.
-    pub sound: Option<PathBuf>,
     /// What plays when.
-    pub order: Loop,
-    /// A piece for every id in the loop.
-    pub pieces: BTreeMap<String, Arc<Piece>>,
+    pub stack: Stack,
+    /// Where the files of its loops' own sounds are, or will be.
+    pub sounds: BTreeMap<BlobHash, PathBuf>,
+    /// A piece for every item.
+    pub pieces: Pieces,
+    /// For each emergency's text, a piece that needs no file.
+    pub makeshifts: Pieces,
+    /// The everyday levels of the show before it, which stand in while their replacements cannot be shown.
+    pub earlier: Option<Box<Self>>,
 }
 
 /// Something that can be on screen.
@@ -42,6 +50,8 @@ pub struct Piece {
 pub enum Material {
     /// Content from the server.
     Sent(Source),
+    /// The same, with the player's own fonts in place of those that have not arrived.
+    Makeshift(Source),
     /// Content that the loop names, and that came in no form that this player reads.
     Unreadable,
     /// A local scene.
@@ -52,45 +62,99 @@ pub enum Material {
     Card(Card),
 }
 
+/// Whether a level is part of what a display plays when nothing takes it over.
+pub fn is_everyday(kind: LevelKind) -> bool {
+    kind >= LevelKind::Schedule
+}
+
 impl Show {
-    /// A show that no server knows of.
-    pub fn of_own(order: Loop, pieces: impl IntoIterator<Item = Piece>) -> Self {
-        let pieces = pieces.into_iter().map(|piece| (piece.id.clone(), Arc::new(piece))).collect();
-        Self { revision: None, rotation: None, volume: 100, sound: None, order, pieces }
+    /// A stack with these pieces.
+    pub fn new(stack: Stack, pieces: impl IntoIterator<Item = Piece>) -> Self {
+        let (pieces, makeshifts, sounds) = (by_id(pieces), Pieces::new(), BTreeMap::new());
+        Self { revision: None, rotation: None, volume: 100, stack, sounds, pieces, makeshifts, earlier: None }
+    }
+
+    /// One loop that no server knows of.
+    pub fn of_own(Loop { anchor_ms, items, .. }: Loop, pieces: impl IntoIterator<Item = Piece>) -> Self {
+        let entry = |item| Entry { id: String::new(), when: When::default(), plays: Plays::Item(item) };
+        let playlist = Playlist { anchor_ms, entries: items.into_iter().map(entry).collect(), ..Playlist::default() };
+        let (levels, playlists) = (vec![Level::constant(LevelKind::Default, "", "")], [(String::new(), playlist)]);
+        Self::new(Stack { time_zone: Zone::UTC, levels, playlists: Playlists(playlists.into()) }, pieces)
     }
 
     /// A server's program, whose files are kept in `blobs`.
-    pub fn of_edition(Edition { revision, program }: &Edition, blobs: &Blobs) -> Self {
-        let piece = |id: &String| match program.contents.get(id) {
-            Some(sent) => {
-                Piece { id: id.clone(), version: sent.version, material: Material::Sent(sent.source.clone()) }
-            }
-            None => Piece { id: id.clone(), version: 0, material: Material::Unreadable },
+    pub fn of_edition(edition: &Edition, blobs: &Blobs) -> Self {
+        let Edition { revision, program, earlier, .. } = edition;
+        let Some(stack) = &program.stack else { return Card::Standby.into() };
+        let piece = |id: &str, material: fn(Source) -> Material| match program.contents.get(id) {
+            Some(sent) => Piece { id: id.into(), version: sent.version, material: material(sent.source.clone()) },
+            None => Piece { id: id.into(), version: 0, material: Material::Unreadable },
         };
-        let pieces = program.default.items.iter().map(|item| piece(&item.content_id));
-        let own = Self::of_own(program.default.clone(), pieces);
-        let sound = program.default.sound.map(|sound| blobs.path(sound.hash));
-        Self { revision: Some(revision.clone()), rotation: program.rotation, volume: program.volume, sound, ..own }
+        // An emergency's last level is its text.
+        let emergencies = stack.levels.iter().filter(|level| level.kind == LevelKind::Emergency);
+        let texts: BTreeMap<_, _> = emergencies.map(|level| (&level.id, &level.playlist)).collect();
+        let texts = texts.into_values().filter_map(|name| stack.playlists.0.get(name)).flat_map(content_ids);
+        let pieces = stack.playlists.0.values().flat_map(content_ids).map(|id| piece(id, Material::Sent));
+        let show = Self {
+            revision: Some(revision.clone()),
+            rotation: program.rotation,
+            volume: program.volume,
+            sounds: edition.sounds().map(|sound| (sound.hash, blobs.path(sound.hash))).collect(),
+            makeshifts: by_id(texts.map(|id| piece(id, Material::Makeshift))),
+            ..Self::new(stack.clone(), pieces)
+        };
+        match earlier {
+            Some(earlier) => show.after(Self::of_edition(earlier, blobs)),
+            None => show,
+        }
     }
 
-    /// The piece of the item at `index`, counting on round the loop, which must have items.
-    pub fn piece(&self, index: usize) -> &Arc<Piece> {
-        &self.pieces[&self.order.items[index % self.order.items.len()].content_id]
+    /// The same show with another to stand in. What has ended, or was taken out of a playlist, does not come back.
+    pub fn after(mut self, mut earlier: Self) -> Self {
+        earlier.stack.levels.retain(|level| is_everyday(level.kind));
+        earlier.stack.playlists.0.extend(self.stack.playlists.0.clone());
+        earlier.pieces.retain(|id, piece| self.pieces.get(id) != Some(piece));
+        self.sounds.append(&mut earlier.sounds);
+        Self { earlier: Some(earlier.into()), ..self }
     }
 
-    /// Whether this very piece is part of the show.
+    /// The pieces that can stand for some content, the best first, and whether each is of the earlier show.
+    pub fn takes(&self, id: &str) -> impl Iterator<Item = (&Arc<Piece>, bool)> {
+        let own = [self.pieces.get(id), self.makeshifts.get(id)].into_iter().flatten().map(|piece| (piece, false));
+        own.chain(self.earlier.as_ref().and_then(|earlier| earlier.pieces.get(id)).map(|piece| (piece, true)))
+    }
+
+    /// Whether it has a playlist of this name.
+    pub fn knows(&self, playlist: &str) -> bool {
+        self.earlier.as_deref().unwrap_or(self).stack.playlists.0.contains_key(playlist)
+    }
+
+    /// Whether this very piece is part of the show, and does not merely stand in.
     pub fn has(&self, piece: &Arc<Piece>) -> bool {
         self.pieces.get(&piece.id).is_some_and(|own| Arc::ptr_eq(own, piece))
     }
 
-    /// Takes over the pieces that have not changed since `earlier`, so that they are known by identity from here on.
-    pub fn inherit(&mut self, earlier: &Self) {
-        for (id, piece) in &mut self.pieces {
-            if let Some(same) = earlier.pieces.get(id).filter(|old| *old == piece) {
+    /// Takes over the pieces that have not changed since `old`, so that they are known by identity from here on.
+    pub fn inherit(&mut self, old: &Self) {
+        let standing_in = self.earlier.iter_mut().flat_map(|earlier| &mut earlier.pieces);
+        for (id, piece) in self.pieces.iter_mut().chain(&mut self.makeshifts).chain(standing_in) {
+            if let Some((same, _)) = old.takes(id).find(|(old, _)| **old == *piece) {
                 *piece = same.clone();
             }
         }
     }
+}
+
+/// What a playlist's own entries show, at any time.
+fn content_ids(playlist: &Playlist) -> impl Iterator<Item = &str> {
+    playlist.entries.iter().filter_map(|entry| match &entry.plays {
+        Plays::Item(item) => Some(item.content_id.as_str()),
+        Plays::Playlist(_) => None,
+    })
+}
+
+fn by_id(pieces: impl IntoIterator<Item = Piece>) -> Pieces {
+    pieces.into_iter().map(|piece| (piece.id.clone(), Arc::new(piece))).collect()
 }
 
 impl From<Card> for Piece {

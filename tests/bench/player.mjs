@@ -1,6 +1,6 @@
 // The native player, full screen under Xvfb, beside a Chromium kiosk, mpv and FFmpeg.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { decodePng, isNear, pixelOf } from '../support/pictures.mjs';
@@ -89,7 +89,7 @@ async function cachedMenu(bench, screen, document) {
   await alone(screen, start, async player => {
     const [code, contentId] = [await player.pairingCode(), await publish(server, document)];
     await server.call('POST', '/v1/displays/pair', { code, name: 'Benchmark', contentId });
-    await until('the menu to be cached', () => isShown() && existsSync(join(state, 'program.json')));
+    await until('the menu to be cached', () => isShown() && JSON.parse(readFileSync(join(state, 'program.json'))).isComplete);
   });
   await server.stop();
   return { start, isShown };

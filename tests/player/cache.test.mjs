@@ -1,28 +1,28 @@
 // The state folder: starting with no server, and mending and bounding the cache.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VIDEO_TOLERANCE, frameNumber, soundFile, videoFile } from "../support/media.mjs";
 import { isNear } from "../support/pictures.mjs";
 import { until } from "../support/wait.mjs";
-import { rig } from "./rig.mjs";
+import { rig, savedProgram } from "./rig.mjs";
 import { BLUE, GREEN, RED, film, photo, png } from "./scenes.mjs";
 
 const WHITE = [255, 255, 255];
 
 const saved = (state, revision) =>
-  until(`${revision} to be saved`, () => JSON.parse(readFileSync(join(state, "program.json"))).revision === revision);
+  until(`${revision} to be saved`, () => savedProgram(state).revision === revision && savedProgram(state).isComplete);
 
-test("a player starts from its last complete program with no server", async (t) => {
+test("a player that restarts with no server in the middle of a download shows the program before it", async (t) => {
   const { mock, start, state, turns } = await rig(t);
   const revision = mock.play({ scn_1: photo(mock.blob(png(RED))) });
   const player = start();
   await saved(state, revision);
   mock.sendBlob = (bytes, response) => response.write(bytes.subarray(0, 100));
-  mock.play({ scn_2: photo(mock.blob(png(BLUE))) });
-  await until("the second download", () => mock.downloads.length === 2);
+  const second = mock.play({ scn_2: photo(mock.blob(png(BLUE))) });
+  await until("the second download", () => mock.downloads.length === 2 && savedProgram(state).revision === second);
   await player.stop("SIGKILL");
   await mock.stop();
   await turns(WHITE);

@@ -34,7 +34,7 @@ export async function startMock() {
     const timer = setTimeout(answerIf, HOLD_MS, true);
     response.on("close", () => (clearTimeout(timer), held.delete(answerIf)));
     held.add(answerIf);
-    answerIf(false);
+    answerIf(request.prompt);
   }
 
   const server = createServer(async (request, response) => {
@@ -88,9 +88,12 @@ export async function startMock() {
     unpair: (code) => become({ pairing: { code, url: `${url}/pair/${code}` } }),
     /** Plays sources, by content id, in a loop. It gives the revision. */
     play(sources, { rotation = null, durationMs = 0, anchorMs = 0, version = 1, volume, sound } = {}) {
-      const items = Object.keys(sources).map((contentId) => ({ contentId, durationMs }));
+      const entries = Object.keys(sources).map((contentId) => ({ item: { contentId, durationMs } }));
+      const playlist = Object.keys(sources).join();
+      const levels = [{ kind: "default", id: "dsp_1", playlist }];
+      const stack = { timeZone: "UTC", levels, playlists: { [playlist]: { anchorMs, sound, entries } } };
       const contents = Object.fromEntries(Object.entries(sources).map(([id, source]) => [id, { version, source }]));
-      return become({ program: { rotation, volume, default: { anchorMs, items, sound }, contents } });
+      return become({ program: { rotation, volume, stack, contents } });
     },
     /** Queues a command, and gives its id. */
     command(kind, id = `cmd_${++serial}`) {

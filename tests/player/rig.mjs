@@ -1,7 +1,7 @@
 // A screen, a mock server and players that end with their test, and the means to judge what the screen shows.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
@@ -17,6 +17,17 @@ export const RENDERERS = {
   vulkan: { renderer: "gpu", env: { WGPU_BACKEND: "vulkan" }, adapter: /\(vulkan\)$/ },
   gl: { renderer: "gpu", env: { WGPU_BACKEND: "gl" }, adapter: /\(gl\)$/ },
 };
+
+/** What a state folder holds for the next start. */
+export const savedProgram = (state) => JSON.parse(readFileSync(join(state, "program.json")));
+
+/** The variables under which a program's wall clock is wrong, by an offset such as `-1h`. */
+export const wrongClock = (offset) => ({
+  LD_PRELOAD: "/usr/$LIB/faketime/libfaketimeMT.so.1",
+  FAKETIME: offset,
+  FAKETIME_DONT_FAKE_MONOTONIC: "1",
+  NO_FAKE_STAT: "1",
+});
 
 /** The bare screen is white, so that a window that is missing or too small shows. */
 export async function rig(t, { width = 640, height = 360 } = {}) {

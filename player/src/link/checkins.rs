@@ -1,64 +1,86 @@
 //! The loop of held check-ins, and what their answers set in motion.
 
-use std::{io::Write, sync::Arc, time::Duration};
+use std::{
+    io::Write,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use placard_program::checkin::{Answer, Capabilities, CheckIn, Command, CommandKind, PROTOCOL, Pairing, ScreenKind};
+use placard_program::{
+    Program,
+    checkin::{Answer, Capabilities, CheckIn, Command, CommandKind, PROTOCOL, Pairing, ScreenKind},
+};
 use placard_scene::widgets::WIDGET_TYPES;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{sleep, sleep_until};
 
 use super::{Link, backoff::Backoff, captures, client::Refusal};
-use crate::{app::Event, clock, show::Show, store::Edition, studio::Card};
+use crate::{app::Event, show::Show, store::Edition, studio::Card};
 
 /// A whole fleet is back this soon after its server is.
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// The least time between two check-ins that say the same, should something answer them without holding them.
 const REPEAT: Duration = Duration::from_secs(1);
-/// A round trip with more travel than this says little about the server's clock.
-const TRUSTED_TRAVEL_MS: u64 = 2000;
+/// On connecting, at most this many answers are asked for at once. The quickest of them sets the clock.
+const SOUNDINGS: u32 = 5;
+/// A screen whose items are shorter than a hold drops every check-in. After this long, it asks for an answer at once.
+const UNANSWERED: Duration = Duration::from_secs(60);
 
 /// Checks in for as long as the player runs.
 pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
     let (mut screen, mut commands) = (link.screen.clone(), link.commands.subscribe());
-    let mut download_faults = link.download_faults.subscribe();
+    let (mut download_faults, mut saving_faults) = (link.download_faults.subscribe(), link.saving_faults.subscribe());
     if screen.wait_for(|status| status.size.area() > 0).await.is_err() {
         return;
     }
     let mut session = Session { link, name, revision: None, pairing: None, refreshes: Vec::new() };
     let mut backoff = Backoff::up_to(LONGEST_PAUSE);
     let mut answered: Option<(CheckIn, Instant)> = None;
+    let mut soundings = SOUNDINGS;
     loop {
         screen.mark_unchanged();
         commands.mark_unchanged();
         download_faults.mark_unchanged();
-        let check_in = session.check_in();
+        saving_faults.mark_unchanged();
+        let prompt = soundings > 0 || answered.as_ref().is_some_and(|(_, sent)| sent.elapsed() > UNANSWERED);
+        let check_in = CheckIn { prompt, ..session.check_in() };
         let exchange = async {
-            if let Some((_, sent)) = answered.as_ref().filter(|(last, _)| *last == check_in) {
-                sleep_until(*sent + REPEAT).await;
+            if let Some((_, sent)) = answered.as_ref().filter(|(last, _)| !prompt && *last == check_in) {
+                sleep_until((*sent + REPEAT).into()).await;
             }
             (Instant::now(), link.client.check_in(&check_in).await)
         };
         let (sent, result) = tokio::select! {
             biased;
             exchanged = exchange => exchanged,
-            Ok(()) = screen.changed() => continue,
-            Ok(()) = commands.changed() => continue,
-            Ok(()) = download_faults.changed() => continue,
+            Ok(()) = screen.changed(), if !prompt => continue,
+            Ok(()) = commands.changed(), if !prompt => continue,
+            Ok(()) = download_faults.changed(), if !prompt => continue,
+            Ok(()) = saving_faults.changed(), if !prompt => continue,
         };
         match result {
-            Ok(answer) => {
+            Ok((answer, arrived)) => {
                 if backoff.is_failing() || answered.is_none() {
                     tracing::info!("connected to {}", link.client.server());
+                    link.remote.send(Event::Unconfirmed(None));
                 }
                 backoff.reset();
+                let travel = arrived.duration_since(sent).saturating_sub(Duration::from_millis(answer.held_ms));
+                if link.clock.hear(answer.server_time_ms, arrived, travel) {
+                    link.clock_was_set();
+                }
+                soundings = if link.clock.is_exact() { 0 } else { soundings.saturating_sub(1) };
                 link.commands.send_modify(|commands| commands.reported(&check_in.results));
-                session.follow(answer, sent.elapsed());
+                session.follow(answer);
                 answered = Some((check_in, sent));
             }
             Err(cause) => {
                 // Said once, so that weeks offline do not fill the log.
                 if !backoff.is_failing() {
                     tracing::warn!("cannot check in with {}: {cause:#}", link.client.server());
+                    link.remote.send(Event::Unconfirmed(link.clock.timestamps().confirmed_ms));
+                    link.time_news.notify_one();
                 }
+                soundings = SOUNDINGS;
                 session.lose_contact();
                 let asked = cause.downcast_ref::<Refusal>().map_or(Duration::ZERO, |refusal| refusal.retry_after);
                 sleep(backoff.next() + asked).await;
@@ -100,25 +122,23 @@ impl Session<'_> {
             showing: screen.showing,
             running: commands.running.clone(),
             results: commands.unreported.clone(),
-            faults: [screen.faults, self.link.download_faults.borrow().clone()].concat(),
+            faults: [
+                screen.faults,
+                self.link.download_faults.borrow().clone(),
+                self.link.saving_faults.borrow().clone(),
+            ]
+            .concat(),
             ..CheckIn::default()
         }
     }
 
-    fn follow(&mut self, answer: Answer, round_trip: Duration) {
-        let Link { remote, store, edition, .. } = &**self.link;
-        let travel_ms = (round_trip.as_millis() as u64).saturating_sub(answer.held_ms);
-        if travel_ms < TRUSTED_TRAVEL_MS || self.revision.is_none() {
-            let server_ms = answer.server_time_ms.saturating_add_unsigned(travel_ms / 2);
-            remote.send(Event::Skew(server_ms.saturating_sub(clock::machine_ms())));
-        }
+    fn follow(&mut self, answer: Answer) {
+        let Link { remote, store, .. } = &**self.link;
         self.revision = Some(answer.revision.clone());
         if let Some(pairing) = answer.pairing {
             self.offer_pairing(pairing);
         } else if let Some(program) = answer.program {
-            let sent = Arc::new(Edition { revision: answer.revision, program });
-            remote.send(Event::Play(Show::of_edition(&sent, &store.blobs)));
-            edition.send_if_modified(|known| known.replace(sent) != *known);
+            self.adopt(answer.revision, program);
             self.pairing = None;
         }
         if !self.refreshes.is_empty() {
@@ -131,12 +151,28 @@ impl Session<'_> {
         answer.commands.into_iter().for_each(|command| self.obey(command));
     }
 
+    /// Plays a program at once. The last one that was seen to play stands in for what has yet to arrive.
+    fn adopt(&self, revision: String, program: Program) {
+        let Link { remote, store, edition, screen, .. } = &**self.link;
+        let known = edition.borrow().clone();
+        if known.as_ref().is_some_and(|known| known.revision == revision && *known.program == program) {
+            return;
+        }
+        let earlier = known.map(|known| match &known.earlier {
+            Some(earlier) if screen.borrow().proven.as_ref() != Some(&known.revision) => earlier.clone(),
+            _ => Arc::new(Edition { earlier: None, ..Edition::clone(&known) }),
+        });
+        let sent = Edition { revision, program: program.into(), is_complete: false, earlier };
+        remote.send(Event::Play(Show::of_edition(&sent, &store.blobs).into()));
+        edition.send_replace(Some(sent.into()));
+    }
+
     fn offer_pairing(&mut self, pairing: Pairing) {
         self.link.edition.send_if_modified(|known| known.take().is_some());
         if self.pairing.as_ref() != Some(&pairing) {
             // A closed pipe is no reason to stop.
             drop(writeln!(std::io::stdout(), "Pairing code: {}", pairing.code));
-            self.link.remote.send(Event::Play(Card::Pairing(pairing.clone()).into()));
+            self.link.remote.send(Event::Play(Show::from(Card::Pairing(pairing.clone())).into()));
             self.pairing = Some(pairing);
         }
     }
@@ -145,7 +181,7 @@ impl Session<'_> {
     fn lose_contact(&mut self) {
         if self.pairing.take().is_some() {
             self.revision = None;
-            self.link.remote.send(Event::Play(Card::connecting(self.link.client.server()).into()));
+            self.link.remote.send(Event::Play(Show::from(Card::connecting(self.link.client.server())).into()));
         }
     }
 

@@ -1,6 +1,10 @@
 //! The three requests that a screen makes.
 
-use std::{io::SeekFrom, path::Path, time::Duration};
+use std::{
+    io::SeekFrom,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, bail, ensure};
 use bytes::Bytes;
@@ -16,6 +20,9 @@ use tokio::{
     io::{AsyncSeekExt, AsyncWriteExt},
 };
 use url::Url;
+
+use super::tls;
+use crate::clock::Clock;
 
 /// A connection that is silent for this long is dead. It has to outlast a held check-in.
 const SILENCE: Duration = Duration::from_millis(HOLD_MS + 10_000);
@@ -40,19 +47,20 @@ pub struct Refusal {
 
 impl Client {
     /// A client for the server at this URL, which ends in a slash.
-    pub fn new(server: &Url, secret: &str) -> anyhow::Result<Self> {
+    pub fn new(server: &Url, secret: &str, clock: &Clock) -> anyhow::Result<Self> {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and easy to cross-compile")]
         let provider = rustls::crypto::ring::default_provider();
         // This fails only if a provider is installed already.
-        drop(provider.install_default());
-        let mut http = reqwest::Client::builder()
+        drop(provider.clone().install_default());
+        let http = reqwest::Client::builder()
             .user_agent(concat!("placard-player/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT)
             .read_timeout(SILENCE);
-        if server.scheme() == "http" {
+        let http = match server.scheme() {
             // Loading the machine's authorities takes time and memory, and fails where there are none.
-            http = http.tls_certs_only([]);
-        }
+            "http" => http.tls_certs_only([]),
+            _ => http.tls_backend_preconfigured(tls::config(provider, clock.clone()).context("cannot set up HTTPS")?),
+        };
         Ok(Self { http: http.build().context("cannot set up HTTPS")?, server: server.clone(), secret: secret.into() })
     }
 
@@ -61,10 +69,11 @@ impl Client {
         &self.server
     }
 
-    /// Sends a check-in, and waits while the server holds it.
-    pub async fn check_in(&self, check_in: &CheckIn) -> anyhow::Result<Answer> {
-        let body = send(self.request(Method::POST, CHECK_IN_PATH)?.json(check_in)).await?.bytes().await?;
-        read_answer(&body).context("the answer is not a Placard server's")
+    /// Sends a check-in, and waits while the server holds it. It also gives when the answer began to arrive.
+    pub async fn check_in(&self, check_in: &CheckIn) -> anyhow::Result<(Answer, Instant)> {
+        let response = send(self.request(Method::POST, CHECK_IN_PATH)?.json(check_in)).await?;
+        let arrived = Instant::now();
+        Ok((read_answer(&response.bytes().await?).context("the answer is not a Placard server's")?, arrived))
     }
 
     /// Writes a blob to `path` as it arrives, going on from whatever part of it is there.

@@ -1,16 +1,17 @@
-//! Keeps the cache in step with the program, and saves a program once all of its files are there.
+//! Keeps the cache in step with the program.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{future::pending, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
 use placard_program::BlobRef;
 use tokio::time::{sleep, timeout};
 
-use super::{Link, aside, backoff::Backoff};
+use super::{Link, aside, backoff::Backoff, plan::Plan, report};
 use crate::{app::Event, store::Edition};
 
 const AT_ONCE: usize = 3;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const LONGEST_URGENT_PAUSE: Duration = Duration::from_secs(5);
 /// How often the files are looked over, so that one lost under a still picture is back before the next start needs it.
 const INSPECTION: Duration = Duration::from_secs(300);
 
@@ -18,38 +19,44 @@ const INSPECTION: Duration = Duration::from_secs(300);
 pub(super) async fn run(link: &Link) {
     let mut editions = link.edition.subscribe();
     loop {
-        let edition = editions.borrow_and_update().clone();
+        let (edition, now) = (editions.borrow_and_update().clone(), link.clock.now());
+        let plan = edition.as_ref().map(|edition| Plan::of(edition, link.store.blobs.limit(), now.wall_ms));
+        let plan = plan.unwrap_or_default();
+        let lasts_ms = plan.until_ms.map_or(u64::MAX, |until_ms| until_ms.abs_diff(now.wall_ms));
+        // What is due next does not wait for these files. They go on later from where they stop.
         tokio::select! {
-            // Another program does not wait for this one's files.
             _ = editions.changed() => {}
-            () = look_after(link, edition) => {}
+            () = sleep(Duration::from_millis(lasts_ms)) => {}
+            () = look_after(link, edition, &plan) => {}
         }
     }
 }
 
-async fn look_after(link: &Link, edition: Option<Arc<Edition>>) {
-    let (needed, too_large) =
-        edition.as_deref().map(|edition| plan(edition, link.store.blobs.limit())).unwrap_or_default();
-    report(link, too_large.clone());
+async fn look_after(link: &Link, edition: Option<Arc<Edition>>, plan: &Plan) {
+    let tell = |faults: Vec<String>| report(&link.download_faults, [plan.too_large.clone(), faults].concat());
+    tell(Vec::new());
+    let Some(edition) = edition else { return pending().await };
     let mut backoff = Backoff::up_to(LONGEST_PAUSE);
     loop {
-        let (missing, untidy) = inspect(link, &needed).await;
-        let is_saved = link.store.saved() == edition;
-        if is_saved && !missing.is_empty() && !backoff.is_failing() {
+        let untidy = make_room(link, &edition, plan).await;
+        let mut faults = fetch_all(link, missing(link, &plan.urgent).await).await;
+        let others = missing(link, &plan.others).await;
+        if edition.is_complete && !others.is_empty() && !backoff.is_failing() {
             let lost =
                 |blob: &BlobRef| format!("The file {} is damaged or gone, and is being fetched again", blob.hash);
-            report(link, too_large.iter().cloned().chain(missing.iter().map(lost)).collect());
+            tell(others.iter().map(lost).collect());
         }
-        let mut faults = fetch_all(link, missing).await;
+        tokio::select! {
+            more = fetch_all(link, others) => faults.extend(more),
+            () = insist(link, &plan.urgent), if !faults.is_empty() => {}
+        }
         faults.extend(untidy);
-        if faults.is_empty() {
-            let (store, edition) = (link.store.clone(), edition.clone());
-            let saved = aside(move || store.save(edition)).await;
-            faults.extend(saved.err().map(|cause| format!("The program cannot be saved for a restart: {cause}")));
+        if faults.is_empty() && !edition.is_complete {
+            faults.extend(complete(link, &edition).await);
         }
-        let is_complete = faults.is_empty();
-        report(link, [too_large.clone(), faults].concat());
-        if is_complete {
+        let is_done = faults.is_empty();
+        tell(faults);
+        if is_done {
             backoff.reset();
             drop(timeout(INSPECTION, link.store.blobs.missed.notified()).await);
         } else {
@@ -58,37 +65,43 @@ async fn look_after(link: &Link, edition: Option<Arc<Edition>>) {
     }
 }
 
-/// The files to fetch, in the order of the loop, and a fault for each content that does not fit beside those before it.
-fn plan(Edition { program, .. }: &Edition, limit: u64) -> (Vec<BlobRef>, Vec<String>) {
-    let (mut needed, mut faults) = (Vec::new(), Vec::new());
-    let (mut seen, mut planned, mut room) = (BTreeSet::new(), BTreeSet::new(), limit);
-    let ids = program.default.items.iter().map(|item| &item.content_id).chain(program.contents.keys());
-    let contents =
-        ids.filter(|id| seen.insert(*id)).filter_map(|id| Some((&**id, program.contents.get(id)?.source.blobs())));
-    for (id, blobs) in contents.chain([("The background sound", Vec::from_iter(program.default.sound))]) {
-        let more: BTreeSet<_> = blobs.into_iter().filter(|blob| !planned.contains(blob)).collect();
-        match more.iter().try_fold(room, |room, blob| room.checked_sub(blob.bytes)) {
-            Some(left) => {
-                room = left;
-                needed.extend(&more);
-                planned.extend(more);
-            }
-            None => faults.push(format!("{id}: Its files do not fit in the cache of {} MiB (--cache-mb)", limit >> 20)),
+/// Keeps trying an emergency's files, beside downloads that may take hours. It never ends.
+async fn insist(link: &Link, urgent: &[BlobRef]) {
+    let mut backoff = Backoff::up_to(LONGEST_URGENT_PAUSE);
+    loop {
+        sleep(backoff.next()).await;
+        if fetch_all(link, missing(link, urgent).await).await.is_empty() {
+            return pending().await;
         }
     }
-    (needed, faults)
 }
 
-/// Makes room for the files. It gives those that are absent or damaged, and a fault if there is no making room.
-async fn inspect(link: &Link, needed: &[BlobRef]) -> (Vec<BlobRef>, Option<String>) {
-    let (store, mut missing) = (link.store.clone(), needed.to_vec());
-    aside(move || {
-        let dear = store.saved().iter().flat_map(|saved| saved.blobs()).collect();
-        let room = store.blobs.make_room(&missing.iter().copied().collect(), &dear);
-        missing.retain(|blob| !store.blobs.holds(*blob));
-        (missing, room.err().map(|cause| format!("The cache cannot be tidied: {cause}")))
-    })
-    .await
+/// Gives a fault if there is no making room for a plan's files.
+async fn make_room(link: &Link, edition: &Edition, plan: &Plan) -> Option<String> {
+    let (store, needed) = (link.store.clone(), plan.urgent.iter().chain(&plan.others).copied().collect());
+    let dear = edition.blobs().chain(edition.earlier.iter().flat_map(|earlier| earlier.blobs())).collect();
+    let room = aside(move || store.blobs.make_room(&needed, &dear)).await;
+    room.err().map(|cause| format!("The cache cannot be tidied: {cause}"))
+}
+
+/// Those of these files that are absent or damaged. Each is checked by itself, so that the work can be dropped.
+async fn missing(link: &Link, blobs: &[BlobRef]) -> Vec<BlobRef> {
+    let mut missing = Vec::new();
+    for &blob in blobs {
+        let store = link.store.clone();
+        missing.extend(aside(move || (!store.blobs.holds(blob)).then_some(blob)).await);
+    }
+    missing
+}
+
+/// Makes an edition's files outlast a power cut and notes that they do, or gives a fault.
+async fn complete(link: &Link, edition: &Arc<Edition>) -> Option<String> {
+    let (store, flushed) = (link.store.clone(), edition.clone());
+    let result = aside(move || store.blobs.flush(flushed.blobs())).await;
+    if result.is_ok() {
+        link.amend(edition, Edition { is_complete: true, ..Edition::clone(edition) });
+    }
+    result.err().map(|cause| format!("The files cannot be saved for a restart: {cause}"))
 }
 
 /// Downloads files, and says what went wrong.
@@ -107,12 +120,5 @@ async fn fetch(link: &Link, blob: BlobRef) -> anyhow::Result<()> {
     let (store, remote) = (link.store.clone(), link.remote.clone());
     link.client.download(blob, &store.blobs.part_path(blob.hash)).await?;
     // Both or neither, even if another program cancels this download in between.
-    Ok(aside(move || store.blobs.add(blob).map(|()| remote.send(Event::FilesArrived))).await?)
-}
-
-fn report(link: &Link, faults: Vec<String>) {
-    link.download_faults.send_if_modified(|known| {
-        faults.iter().filter(|fault| !known.contains(fault)).for_each(|fault| tracing::warn!("{fault}"));
-        std::mem::replace(known, faults) != *known
-    });
+    Ok(aside(move || store.blobs.add(blob).map(|()| remote.send(Event::FileArrived(blob.hash)))).await?)
 }

@@ -1,42 +1,45 @@
 //! Decides what is on screen, what to compose next and when to wake. Time is passed in, and nothing here waits.
 
+mod agenda;
+mod casting;
+mod picture;
 mod projector;
 mod shelf;
 #[cfg(test)]
+mod stack_tests;
+#[cfg(test)]
 mod tests;
+mod track;
 mod turn;
 #[cfg(test)]
 mod video_tests;
+#[cfg(test)]
+mod zone_tests;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, iter, sync::Arc};
 
-use placard_media::sound::{Repeat, Voice};
-use placard_program::{Position, Rotation, checkin::Showing};
-use placard_render::{Composed, Frame, Video, Zones};
+use agenda::Agenda;
+use casting::{Casting, Place};
+use placard_program::{BlobHash, LevelKind, Rotation, checkin::Showing};
+use placard_render::{Composed, Frame};
 use placard_scene::Size;
-use projector::Projection;
 pub use projector::Projector;
 use shelf::{Shelf, Stock};
+use track::Track;
 use turn::Turn;
 
 use crate::{
     clock::Now,
-    show::{Material, Piece, Show},
+    show::{Material, Piece, Show, is_everyday},
     speaker::Score,
-    studio::{Card, Failure, Order, fitted},
+    studio::{Card, Failure, Order},
 };
 
-/// How long a new show has for fetching its first item before something else stands in on a screen with no content.
-const GRACE_MS: f64 = 1000.0;
-/// A loop of up to this many items stays composed. Composing one beside the current and the next takes more memory than
-/// keeping it does.
-const SHORT_LOOP: usize = 3;
-/// How long before their turn videos start to decode, and their sound is announced.
-const CUE_MS: f64 = 2000.0;
-/// A turn that has waited this long for its videos is late, and begins its transition when it appears.
-const LATE_MS: f64 = 50.0;
-/// The two clocks are read a moment apart, in whole milliseconds. A change in their distance counts only beyond this.
-const JITTER_MS: f64 = 10.0;
+/// The wall clock counts whole milliseconds. A change in its distance from the steady one counts only beyond this.
+const JITTER_MS: f64 = 2.0;
+/// The share of the screen's height that an emergency leaves free for when it was last confirmed.
+const BAND: f64 = 0.04;
+const LEAST_BAND_PIXELS: u32 = 14;
 
 /// Plays a show on a screen.
 pub struct Playback {
@@ -44,12 +47,16 @@ pub struct Playback {
     pub projector: Projector,
     show: Show,
     show_since_ms: f64,
+    agenda: Agenda,
     standby: Arc<Piece>,
-    size: Size,
+    /// While the server is lost, the notice of when it last answered.
+    unconfirmed: Option<Arc<Piece>>,
     shelf: Shelf,
-    on_air: Option<Turn>,
-    leaving: Option<Turn>,
+    screen: Track,
+    /// The zones of the screen's turns, by playlist.
+    zones: BTreeMap<String, Track>,
     showing: Option<Showing>,
+    proven: Option<String>,
     /// The steady time of the wall clock's 0.
     epoch_ms: f64,
 }
@@ -75,12 +82,14 @@ impl Playback {
             projector,
             show,
             show_since_ms: 0.0,
+            agenda: Agenda::default(),
             standby: Arc::new(Card::Standby.into()),
-            size: Size::default(),
+            unconfirmed: None,
             shelf: Shelf::default(),
-            on_air: None,
-            leaving: None,
+            screen: Track::default(),
+            zones: BTreeMap::new(),
             showing: None,
+            proven: None,
             epoch_ms: 0.0,
         }
     }
@@ -88,7 +97,16 @@ impl Playback {
     /// Changes to another show. Pieces that are the same in both carry on undisturbed.
     pub fn play(&mut self, mut show: Show, steady_ms: f64) {
         show.inherit(&self.show);
-        (self.show, self.show_since_ms) = (show, steady_ms);
+        if show.revision.is_none() || show.revision != self.show.revision {
+            self.show_since_ms = steady_ms;
+        }
+        (self.show, self.agenda) = (show, Agenda::default());
+    }
+
+    /// Notes the wall time of the server's last answer when the server is lost, and none when it is back.
+    pub fn set_unconfirmed(&mut self, since_ms: Option<i64>) {
+        let words = |ms| self.show.stack.time_zone.wall(ms).strftime("%-d %b %Y at %H:%M").to_string();
+        self.unconfirmed = since_ms.map(|ms| Arc::new(Card::Unconfirmed(words(ms)).into()));
     }
 
     /// Takes the result of the last order.
@@ -96,9 +114,9 @@ impl Playback {
         self.shelf.deliver(result, steady_ms);
     }
 
-    /// Tries the pieces that waited for files again.
-    pub fn files_arrived(&mut self) {
-        self.shelf.files_arrived();
+    /// Tries the pieces that waited for a file again.
+    pub fn file_arrived(&mut self, hash: BlobHash) {
+        self.shelf.file_arrived(hash);
         self.projector.retry();
     }
 
@@ -118,6 +136,11 @@ impl Playback {
         self.showing.clone()
     }
 
+    /// The latest revision of which an everyday level has been on air.
+    pub fn proven(&self) -> Option<String> {
+        self.proven.clone()
+    }
+
     /// What is wrong with the show's pieces.
     pub fn faults(&mut self) -> Vec<String> {
         let matters = |piece: &Arc<Piece>| self.show.has(piece);
@@ -126,177 +149,137 @@ impl Playback {
 
     /// Moves on to `now`, on a screen of this upright size.
     pub fn advance(&mut self, now: Now, size: Size) -> Step {
-        if std::mem::replace(&mut self.size, size) != size {
-            self.recompose();
+        let steady_ms = now.steady_ms;
+        self.plan(now, size);
+        self.roll(steady_ms);
+        let (mut frame, band) = (picture::frame(&self.screen, &self.zones, steady_ms), self.band());
+        if let Some(Stock::Ready(band, _)) = band.as_ref().and_then(|band| self.shelf.get(band)) {
+            frame = frame.map(|frame| picture::with_band(frame, band));
         }
+        let order = self.restock(band);
+
+        let change_ms = frame.as_ref().and_then(|frame| frame.next_change_ms).map(|wait_ms| steady_ms + wait_ms);
+        let settles_ms = |track: &Track| track.settles_ms(steady_ms).filter(|_| change_ms.is_some());
+        let is_still =
+            |track: &Track| track.leaving.is_none() && settles_ms(track).is_none() && !track.videos[0].is_starting;
+        let is_at_rest = self.seen().all(|track| is_still(track) && track.is_current && !track.lacks_files);
+        // What moves in a zone must not keep its scene from counting as arrived.
+        let has_arrived = self.screen.leaving.is_none() && !self.screen.videos[0].is_starting;
+        let is_shown = has_arrived && settles_ms(&self.screen).is_none();
+        let wakes = self.tracks().flat_map(Track::wakes).chain(self.seen().filter_map(settles_ms)).chain(change_ms);
+        let wake_ms = wakes.reduce(f64::min);
+        self.note_on_air(is_shown);
+        Step { frame, score: self.score(), order, wake_ms, is_at_rest }
+    }
+
+    fn tracks(&self) -> impl Iterator<Item = &Track> {
+        iter::once(&self.screen).chain(self.zones.values())
+    }
+
+    /// The screen's track, and those of the zones that are on it.
+    fn seen(&self) -> impl Iterator<Item = &Track> {
+        iter::once(&self.screen).chain(self.zones_of(self.screen.on_air.as_ref()))
+    }
+
+    fn zones_of<'a>(&'a self, turn: Option<&'a Turn>) -> impl Iterator<Item = &'a Track> {
+        turn.into_iter().flat_map(|turn| turn.composition.zones()).filter_map(|(playlist, _)| self.zones.get(playlist))
+    }
+
+    /// Has every track work out what is due. A scene's zones run from when it is cued, so that they are ready with it.
+    fn plan(&mut self, now: Now, size: Size) {
         let epoch_ms = now.steady_ms - now.wall_ms as f64;
         if (epoch_ms - self.epoch_ms).abs() > JITTER_MS {
             self.epoch_ms = epoch_ms;
         }
-        let position = self.show.order.position((now.steady_ms - self.epoch_ms).floor() as i64);
-        let slot = position.map_or((now.steady_ms, None), |position| self.slot(position));
-        let grace_ends_ms = Some(self.show_since_ms + GRACE_MS).filter(|ends_ms| now.steady_ms < *ends_ms);
-        let mut wanted = self.candidates(position, grace_ends_ms.is_none());
-        let due = wanted.last().expect("there is always a candidate").clone();
-        let cue_ms = slot.1.map(|ends_ms| ends_ms - CUE_MS);
-        let next =
-            position.filter(|_| cue_ms.is_some_and(|cue_ms| cue_ms <= now.steady_ms)).and_then(|p| self.after(p));
-
-        let mut waiting = self.due_turn(&due, slot, now.steady_ms);
-        let [mut old, mut new, arriving] = self.project(waiting.as_ref(), next.as_ref(), now.steady_ms);
-        // A video that is joined in the middle would show its first frame meanwhile, and that is often black.
-        if let Some(turn) =
-            waiting.take_if(|turn| !arriving.is_starting || turn.due_ms.is_none() || self.on_air.is_none())
-        {
-            self.put_on_air(turn, now.steady_ms);
-            [old, new, _] = self.project(None, next.as_ref(), now.steady_ms);
-        }
-        let frame = self.frame(now.steady_ms, &old, &new);
-
-        let needed_now = wanted.len();
-        if let Some(Position { index, .. }) = position {
-            let items = self.show.order.items.len();
-            let ahead = if items <= SHORT_LOOP { items - 1 } else { 1 };
-            wanted.extend((1..=ahead).map(|turns| self.show.piece(index + turns).clone()));
-        }
-        self.shelf.keep_only(&wanted);
-        // What comes next waits for the transition, which needs the processor and still holds the old picture.
-        let urgent = if self.leaving.is_some() { &wanted[..needed_now] } else { &wanted };
-        let order = self.shelf.order(urgent).map(|piece| Order { piece, size });
-
-        let settles_ms = self.on_air.as_ref().map(Turn::settles_ms).filter(|settles_ms| now.steady_ms < *settles_ms);
-        let change_ms = frame.as_ref().and_then(|frame| frame.next_change_ms).map(|wait_ms| now.steady_ms + wait_ms);
-        let settles_ms = settles_ms.filter(|_| change_ms.is_some());
-        let is_still = frame.is_some() && self.leaving.is_none() && settles_ms.is_none() && !new.is_starting;
-        if is_still {
-            self.note_showing();
-        }
-        let stock = self.shelf.get(&due);
-        let wakes = [
-            change_ms,
-            settles_ms,
-            new.wake_ms,
-            slot.1,
-            cue_ms.filter(|cue_ms| now.steady_ms < *cue_ms),
-            grace_ends_ms.filter(|_| matches!(stock, Some(Stock::Lacking | Stock::Broken))),
-        ];
-        let is_at_rest = is_still && waiting.is_none() && matches!(stock, Some(Stock::Ready(..) | Stock::Broken));
-        let score = self.score([self.on_air.as_ref(), waiting.as_ref(), next.as_ref()]);
-        Step { frame, score, order, wake_ms: wakes.into_iter().flatten().reduce(f64::min), is_at_rest }
-    }
-
-    /// The steady times at which an item's turn starts and ends.
-    fn slot(&self, position: Position) -> (f64, Option<f64>) {
-        let steady = |wall_ms: i64| self.epoch_ms + wall_ms as f64;
-        (steady(position.started_ms), position.ends_ms.map(steady))
-    }
-
-    /// The turn that follows a position, if it is composed.
-    fn after(&self, position: Position) -> Option<Turn> {
-        let position = self.show.order.position(position.ends_ms?)?;
-        let piece = self.show.piece(position.index);
-        let Stock::Ready(composition, _) = self.shelf.get(piece)? else { return None };
-        Some(Turn::new(piece.clone(), composition.clone(), self.slot(position)))
-    }
-
-    /// The piece that is due. If it has failed and no content is on screen to fill its turn, the items before it follow,
-    /// and at last the standby card, up to the first that has not failed.
-    fn candidates(&self, position: Option<Position>, may_stand_in: bool) -> Vec<Arc<Piece>> {
-        let Some(Position { index, .. }) = position else { return vec![self.standby.clone()] };
-        let has_content = self.on_air.as_ref().is_some_and(|turn| !matches!(turn.piece.material, Material::Card(_)));
-        let items = self.show.order.items.len();
-        let mut candidates = Vec::new();
-        for piece in (0..items).map(|back| self.show.piece(index + items - back)).chain([&self.standby]) {
-            candidates.push(piece.clone());
-            let has_failed = matches!(self.shelf.get(piece), Some(Stock::Lacking | Stock::Broken));
-            if !has_failed || has_content || !may_stand_in {
-                break;
-            }
-        }
-        candidates
-    }
-
-    /// The turn of the piece that is due, if that is composed and is not on air yet.
-    fn due_turn(&mut self, piece: &Arc<Piece>, slot: (f64, Option<f64>), steady_ms: f64) -> Option<Turn> {
-        let (composition, ready_ms) = match self.shelf.get(piece)? {
-            Stock::Ready(composition, ready_ms) => (composition.clone(), *ready_ms),
-            Stock::Lacking | Stock::Broken => {
-                // What is on air fills the turn.
-                self.on_air.as_mut()?.ends_ms = None;
-                return None;
-            }
+        let time_ms = (now.steady_ms - self.epoch_ms).floor() as i64;
+        let mut casting = Casting {
+            show: &self.show,
+            shelf: &self.shelf,
+            agenda: &mut self.agenda,
+            standby: &self.standby,
+            screen: size,
+            now,
+            epoch_ms: self.epoch_ms,
+            show_since_ms: self.show_since_ms,
+            on_air: self.screen.on_air.as_ref().map(|turn| turn.piece.clone()),
         };
-        let turn = Turn::new(piece.clone(), composition, slot);
-        match &mut self.on_air {
-            // The same content, drawn afresh or at another size, neither fades nor enters again.
-            Some(old) if old.piece.id == piece.id && old.piece.version == piece.version => {
-                *old = Turn { since_ms: old.since_ms, ..turn };
-                None
+        self.screen.plan(&mut casting, Place { zone: None, size }, time_ms);
+        let mut before = std::mem::take(&mut self.zones);
+        for place in self.screen.turns().into_iter().flatten().flat_map(|turn| casting::zones(&turn.composition)) {
+            let Some(playlist) = place.zone.filter(|playlist| !self.zones.contains_key(*playlist)) else { continue };
+            let mut track = before.remove(playlist).unwrap_or_default();
+            // The zone of a scene that has just been taken out of the program keeps its picture until the scene goes.
+            if self.show.knows(playlist) {
+                track.plan(&mut casting, place, time_ms);
+            } else {
+                track.freeze();
             }
-            // On time, it moves in step with other screens. Late, it still gets its whole transition.
-            _ => Some(Turn { since_ms: slot.0.max(ready_ms).max(self.show_since_ms).min(steady_ms), ..turn }),
+            self.zones.insert(playlist.into(), track);
         }
     }
 
-    fn put_on_air(&mut self, mut turn: Turn, steady_ms: f64) {
-        if steady_ms - turn.since_ms > LATE_MS && turn.due_ms.is_some() {
-            turn.since_ms = steady_ms;
+    /// Runs the videos, and puts on air what is ready.
+    fn roll(&mut self, steady_ms: f64) {
+        self.project(steady_ms);
+        if self.zones.values_mut().map(|zone| zone.admit(steady_ms)).filter(|has_changed| *has_changed).count() > 0 {
+            self.project(steady_ms);
         }
-        let since_ms = turn.since_ms;
-        self.leaving = self.on_air.replace(turn).map(|old| Turn { ends_ms: old.ends_ms.or(Some(since_ms)), ..old });
+        if self.zones_of(self.screen.waiting.as_ref()).all(Track::is_presentable) && self.screen.admit(steady_ms) {
+            self.project(steady_ms);
+        }
+        iter::once(&mut self.screen).chain(self.zones.values_mut()).for_each(|track| track.tidy(steady_ms));
     }
 
-    /// The videos of the turn that leaves, of the one on air, and of the one that waits for them.
-    fn project(&mut self, waiting: Option<&Turn>, next: Option<&Turn>, steady_ms: f64) -> [Projection; 3] {
-        let turns = [self.on_air.as_ref(), self.leaving.as_ref(), waiting, next];
-        let projections = self.projector.project(turns, steady_ms);
+    fn project(&mut self, steady_ms: f64) {
+        let turns: Vec<_> = iter::once(&self.screen).chain(self.zones.values()).flat_map(Track::turns).collect();
+        let projections = self.projector.project(&turns, steady_ms);
         // Composing it again shows whether its file has been lost or damaged, and has that fetched.
         let faulty = turns.iter().zip(&projections).filter(|(_, projection)| projection.has_new_fault);
-        faulty.filter_map(|(turn, _)| *turn).for_each(|turn| self.shelf.forget(&turn.piece));
-        let [new, old, arriving, _] = projections;
-        [old, new, arriving]
+        faulty.filter_map(|(turn, _)| *turn).for_each(|turn| self.shelf.forget(&turn.order()));
+        let places = iter::once(&mut self.screen).chain(self.zones.values_mut()).flat_map(|track| &mut track.videos);
+        places.zip(projections).for_each(|(place, projection)| *place = projection);
     }
 
-    fn frame(&mut self, steady_ms: f64, old_videos: &Projection, new_videos: &Projection) -> Option<Frame> {
-        let turn = self.on_air.as_ref()?;
-        let new = fitted(&turn.composition, self.size);
-        let old = self.leaving.as_ref().map(|old| (fitted(&old.composition, self.size), old.elapsed_ms(turn.since_ms)));
-        let old_pictures = old.iter().flat_map(|(old, _)| old.videos()).zip(&old_videos.pictures);
-        let pictures: Vec<_> = new.videos().into_iter().zip(&new_videos.pictures).chain(old_pictures).collect();
-        let picture = |video: &Video, _| pictures.iter().find(|(own, _)| std::ptr::eq(*own, video))?.1.clone();
-        let between = old.as_ref().and_then(|(old, old_elapsed_ms)| {
-            Frame::between_with(old, *old_elapsed_ms, &new, steady_ms - turn.since_ms, picture, &Zones::new())
-        });
-        let is_over = between.is_none();
-        let frame = between.unwrap_or_else(|| Frame::at_with(&new, turn.elapsed_ms(steady_ms), picture, &Zones::new()));
-        if is_over {
-            self.leaving = None;
-        }
-        Some(frame)
+    /// The notice along the bottom of an emergency that the server no longer confirms.
+    fn band(&self) -> Option<Order> {
+        self.screen.on_air.as_ref().filter(|turn| turn.billing.offer.kind == Some(LevelKind::Emergency))?;
+        let Size { width, height } = self.screen.size;
+        let size = Size::new(width, ((f64::from(height) * BAND) as u32).max(LEAST_BAND_PIXELS).min(height));
+        Some(Order { piece: self.unconfirmed.clone()?, size })
     }
 
-    /// The loop's own sound, and that of these turns.
-    fn score(&self, turns: [Option<&Turn>; 3]) -> Score {
-        let origin_ms = self.epoch_ms + self.show.order.anchor_ms as f64;
-        let background = |path| Voice { path, origin_ms, until_ms: None, repeat: Repeat::AtItsEnd };
-        let voices =
-            turns.into_iter().flatten().flat_map(projector::voices).chain(self.show.sound.clone().map(background));
+    /// Lets go of what is no longer needed, and gives the most urgent thing that has yet to be composed.
+    fn restock(&mut self, band: Option<Order>) -> Option<Order> {
+        let tracks = || iter::once(&self.screen).chain(self.zones.values());
+        let on_air: Vec<_> = tracks().flat_map(|track| &track.on_air).map(Turn::order).collect();
+        let needed = tracks().flat_map(|track| track.needs.iter().flatten()).chain(&band).chain(&on_air);
+        self.shelf.keep_only(needed, |piece| self.show.has(piece));
+        // What comes next waits for the transition, which needs the processor and still holds the old picture.
+        let later = tracks().filter(|track| track.leaving.is_none()).flat_map(|track| &track.needs[1]);
+        self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&band).chain(later))
+    }
+
+    /// All that is seen is heard. Under an item that covers its scene, that is only its own zone.
+    fn score(&self) -> Score {
+        let covers = |track: &&Track| track.on_air.as_ref().is_some_and(|turn| turn.billing.covers);
+        let heard = self.seen().filter(covers).last().map_or_else(|| self.seen().collect(), |cover| vec![cover]);
         let volume = f32::from(self.show.volume.min(100)) / 100.0;
+        let voices = heard.into_iter().flat_map(|track| track.voices(self.epoch_ms));
         Score { voices: voices.filter(|_| volume > 0.0).collect(), volume }
     }
 
-    fn note_showing(&mut self) {
-        let Some(Turn { piece, composition, .. }) = &self.on_air else { return };
-        if matches!(piece.material, Material::Card(_)) {
-            self.showing = None;
-        } else if self.show.has(piece) && composition.size == self.size {
-            let showing = |revision| Showing {
-                revision,
-                content_id: piece.id.clone(),
-                version: piece.version,
-                level_id: String::new(),
-            };
-            self.showing = self.show.revision.clone().map(showing);
+    fn note_on_air(&mut self, is_shown: bool) {
+        let Some(Turn { piece, billing, .. }) = self.screen.on_air.as_ref().filter(|_| self.screen.is_current) else {
+            return;
+        };
+        if !billing.is_earlier && billing.offer.kind.is_some_and(is_everyday) {
+            self.proven.clone_from(&self.show.revision);
+        }
+        if is_shown {
+            let show = self.show.earlier.as_deref().filter(|_| billing.is_earlier).unwrap_or(&self.show);
+            let revision = show.revision.clone().filter(|_| !matches!(piece.material, Material::Card(_)));
+            let (content_id, level_id) = (piece.id.clone(), billing.offer.level_id.clone());
+            self.showing = revision.map(|revision| Showing { revision, content_id, version: piece.version, level_id });
         }
     }
 }

@@ -74,9 +74,9 @@ impl Projector {
     }
 
     /// Runs the videos of these turns and no others, and gives each turn's pictures.
-    pub(super) fn project<const N: usize>(&mut self, turns: [Option<&Turn>; N], steady_ms: f64) -> [Projection; N] {
+    pub(super) fn project(&mut self, turns: &[Option<&Turn>], steady_ms: f64) -> Vec<Projection> {
         let mut spare = std::mem::take(&mut self.running);
-        let projections = turns.map(|turn| {
+        let projections = turns.iter().map(|&turn| {
             let mut projection = Projection::default();
             for (turn, (video, size)) in turn
                 .into_iter()
@@ -89,6 +89,7 @@ impl Projector {
             }
             projection
         });
+        let projections = projections.collect();
         self.dropped += spare.iter().map(|running| running.reel.dropped()).sum::<u64>();
         projections
     }

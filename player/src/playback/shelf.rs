@@ -1,25 +1,34 @@
 //! The few compositions that are at hand, and the one that is on order.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+};
 
+use placard_program::BlobHash;
 use placard_render::{Composed, Composition};
+use placard_scene::Size;
 
-use crate::{show::Piece, studio::Failure};
+use crate::{
+    show::Piece,
+    studio::{Failure, Order},
+};
 
 /// What became of an order.
 pub enum Stock {
     /// It can be shown, and could from this steady time on.
     Ready(Arc<Composition>, f64),
-    /// It waits for a file.
-    Lacking,
+    /// It waits for this file.
+    Lacking(BlobHash),
     /// It cannot be shown.
     Broken,
 }
 
-/// Keeps the results of orders. Pieces are told apart by identity.
+/// Keeps the results of orders.
 #[derive(Default)]
 pub struct Shelf {
-    stock: Vec<(Arc<Piece>, Stock)>,
+    /// By [`Order::key`]. Holding the piece keeps its address from going to another.
+    stock: HashMap<(usize, Size), (Arc<Piece>, Stock)>,
     pending: Option<Pending>,
     /// By content id. They outlast the stock, so that a fault is reported between a piece's turns too.
     faults: BTreeMap<String, (Arc<Piece>, Vec<String>)>,
@@ -27,49 +36,62 @@ pub struct Shelf {
 
 /// The order that the studio is working on, and what has happened since it was placed.
 struct Pending {
-    piece: Arc<Piece>,
+    order: Order,
     is_outdated: bool,
-    have_files_arrived: bool,
+    arrived: Vec<BlobHash>,
 }
 
 impl Shelf {
-    /// What is known of a piece.
-    pub fn get(&self, piece: &Arc<Piece>) -> Option<&Stock> {
-        self.stock.iter().find(|(own, _)| Arc::ptr_eq(own, piece)).map(|(_, stock)| stock)
+    /// What is known of an order.
+    pub fn get(&self, order: &Order) -> Option<&Stock> {
+        self.stock.get(&order.key()).map(|(_, stock)| stock)
     }
 
-    /// Lets go of all but these pieces.
-    pub fn keep_only(&mut self, wanted: &[Arc<Piece>]) {
-        self.stock.retain(|(piece, _)| wanted.iter().any(|wanted| Arc::ptr_eq(wanted, piece)));
+    /// Whether one of these waits for a file.
+    pub fn lacks_any(&self, orders: &[Order]) -> bool {
+        orders.iter().any(|order| matches!(self.get(order), Some(Stock::Lacking(_))))
     }
 
-    /// The first of these pieces that has yet to be composed, unless the studio is busy. It then counts as ordered.
-    pub fn order(&mut self, wanted: &[Arc<Piece>]) -> Option<Arc<Piece>> {
-        let piece = wanted.iter().find(|piece| self.pending.is_none() && self.get(piece).is_none())?;
-        self.pending = Some(Pending { piece: piece.clone(), is_outdated: false, have_files_arrived: false });
-        Some(piece.clone())
+    /// Lets go of all but these. That a piece lacks a file is remembered for as long as it matters.
+    pub fn keep_only<'a>(&mut self, wanted: impl Iterator<Item = &'a Order>, matters: impl Fn(&Arc<Piece>) -> bool) {
+        let wanted: HashSet<_> = wanted.map(Order::key).collect();
+        self.stock.retain(|key, (piece, stock)| {
+            wanted.contains(key) || (matches!(stock, Stock::Lacking(_)) && matters(piece))
+        });
+    }
+
+    /// The first of these that has yet to be composed, unless the studio is busy. It then counts as ordered.
+    pub fn order<'a>(&mut self, mut wanted: impl Iterator<Item = &'a Order>) -> Option<Order> {
+        let order = wanted.find(|order| self.pending.is_none() && self.get(order).is_none())?;
+        self.pending = Some(Pending { order: order.clone(), is_outdated: false, arrived: Vec::new() });
+        Some(order.clone())
     }
 
     /// Takes the result of the last order.
     pub fn deliver(&mut self, result: Result<Composed, Failure>, steady_ms: f64) {
-        let Some(Pending { piece, is_outdated: false, have_files_arrived }) = self.pending.take() else { return };
+        let Some(Pending { order, is_outdated: false, arrived }) = self.pending.take() else { return };
         let (stock, faults) = match result {
             Ok(Composed { composition, faults }) => (Stock::Ready(composition.into(), steady_ms), faults),
-            Err(Failure::Lacking) if have_files_arrived => return,
-            Err(Failure::Lacking) => (Stock::Lacking, Vec::new()),
+            Err(Failure::Lacking(hash)) if arrived.contains(&hash) => return,
+            Err(Failure::Lacking(hash)) => (Stock::Lacking(hash), Vec::new()),
             Err(Failure::Broken(cause)) => (Stock::Broken, vec![format!("It cannot be shown: {cause:#}")]),
         };
+        let (key, piece) = (order.key(), order.piece);
         let faults: Vec<_> = faults.iter().map(|fault| format!("{}: {fault}", piece.id)).collect();
-        if self.faults.get(&piece.id).is_none_or(|(_, known)| *known != faults) {
+        let known = self.faults.get(&piece.id);
+        if known.is_none_or(|(_, known)| *known != faults) {
             faults.iter().for_each(|fault| tracing::warn!("{fault}"));
         }
-        self.faults.insert(piece.id.clone(), (piece.clone(), faults));
-        self.stock.push((piece, stock));
+        // What stands in for a piece has its id, and must not hide its faults.
+        if known.is_none_or(|(own, _)| Arc::ptr_eq(own, &piece)) {
+            self.faults.insert(piece.id.clone(), (piece.clone(), faults));
+        }
+        self.stock.insert(key, (piece, stock));
     }
 
-    /// Has one piece composed again.
-    pub fn forget(&mut self, piece: &Arc<Piece>) {
-        self.stock.retain(|(own, _)| !Arc::ptr_eq(own, piece));
+    /// Has one order composed again.
+    pub fn forget(&mut self, order: &Order) {
+        self.stock.remove(&order.key());
     }
 
     /// Has everything composed again.
@@ -78,10 +100,10 @@ impl Shelf {
         self.pending.iter_mut().for_each(|pending| pending.is_outdated = true);
     }
 
-    /// Has the pieces that waited for files tried again.
-    pub fn files_arrived(&mut self) {
-        self.stock.retain(|(_, stock)| !matches!(stock, Stock::Lacking));
-        self.pending.iter_mut().for_each(|pending| pending.have_files_arrived = true);
+    /// Has the pieces that waited for this file tried again.
+    pub fn file_arrived(&mut self, hash: BlobHash) {
+        self.stock.retain(|_, (_, stock)| !matches!(stock, Stock::Lacking(lacking) if *lacking == hash));
+        self.pending.iter_mut().for_each(|pending| pending.arrived.push(hash));
     }
 
     /// What is wrong with the pieces that still matter. The faults of all others are forgotten.

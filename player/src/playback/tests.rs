@@ -5,10 +5,10 @@ use placard_program::{Easing, Item, Keyframe, Keyframes, Loop, Pose};
 use placard_render::{Composition, cpu};
 use placard_scene::Color;
 
-use super::*;
+use super::{track::GRACE_MS, *};
 
-const SIZE: Size = Size::new(4, 2);
-const STANDBY: u8 = 1;
+pub const SIZE: Size = Size::new(4, 2);
+pub const STANDBY: u8 = 1;
 
 /// A loop of one second for each of these shades.
 fn show(revision: &str, shades: &[u8]) -> Show {
@@ -20,12 +20,12 @@ fn show(revision: &str, shades: &[u8]) -> Show {
     }
 }
 
-fn playing(show: Show) -> Playback {
+pub fn playing(show: Show) -> Playback {
     Playback::new(show, Projector::new(|| {}))
 }
 
 /// Each piece fades in over 100 ms.
-fn painted(Order { piece, size }: &Order) -> Result<Composed, Failure> {
+pub fn painted(Order { piece, size }: &Order) -> Result<Composed, Failure> {
     let frames =
         [(0, 0.0), (100, 1.0)].map(|(at_ms, opacity)| Keyframe { at_ms, pose: Pose { opacity, ..Pose::REST } });
     let entrance = Some(Keyframes { easing: Easing::Linear, frames: frames.into() });
@@ -34,12 +34,12 @@ fn painted(Order { piece, size }: &Order) -> Result<Composed, Failure> {
     Ok(Composed { composition, faults: Vec::new() })
 }
 
-fn at(ms: i64) -> Now {
-    Now { steady_ms: ms as f64, wall_ms: ms }
+pub fn at(ms: i64) -> Now {
+    Now { steady_ms: ms as f64, wall_ms: ms, is_wrong: false }
 }
 
 /// Steps until nothing more is ordered, and gives the last step with the ids that were.
-fn run(playback: &mut Playback, ms: i64, broken: &[&str]) -> (Step, Vec<String>) {
+pub fn run(playback: &mut Playback, ms: i64, broken: &[&str]) -> (Step, Vec<String>) {
     let mut ordered = Vec::new();
     loop {
         let step = playback.advance(at(ms), SIZE);
@@ -50,7 +50,7 @@ fn run(playback: &mut Playback, ms: i64, broken: &[&str]) -> (Step, Vec<String>)
     }
 }
 
-fn shade(step: &Step) -> u8 {
+pub fn shade(step: &Step) -> u8 {
     cpu::draw(step.frame.as_ref().unwrap()).pixels()[0][0]
 }
 
@@ -83,7 +83,7 @@ fn a_long_loop_composes_one_item_ahead_and_changes_on_the_beat() {
     let (step, ordered) = run(&mut playback, 1050, &[]);
     assert_eq!((shade(&step), ordered.len()), (150, 0));
     assert_eq!(run(&mut playback, 1100, &[]).1, ["30"]);
-    assert!(playback.shelf.get(playback.show.piece(0)).is_none());
+    assert!(playback.shelf.get(&Order { piece: playback.show.pieces["100"].clone(), size: SIZE }).is_none());
 }
 
 #[test]
@@ -126,11 +126,12 @@ fn with_nothing_to_show_the_standby_card_stands_in() {
 fn a_file_that_arrives_while_its_scene_is_being_tried_is_not_missed() {
     let mut playback = playing(show("a", &[10]));
     playback.advance(at(0), SIZE);
-    playback.files_arrived();
-    playback.deliver(Err(Failure::Lacking), 0.0);
-    assert!(playback.advance(at(0), SIZE).order.is_some());
-    playback.deliver(Err(Failure::Lacking), 0.0);
-    assert!(playback.advance(at(0), SIZE).order.is_none());
+    let file = BlobHash::of(b"file");
+    playback.file_arrived(file);
+    playback.deliver(Err(Failure::Lacking(file)), 0.0);
+    assert_eq!(playback.advance(at(0), SIZE).order.unwrap().piece.id, "10");
+    playback.deliver(Err(Failure::Lacking(file)), 0.0);
+    assert_ne!(playback.advance(at(0), SIZE).order.unwrap().piece.id, "10");
 }
 
 #[test]

@@ -2,18 +2,31 @@
 
 use std::sync::Arc;
 
+use placard_program::LevelKind;
 use placard_render::{Composition, Video};
 
-use crate::show::Piece;
+use super::agenda::Offer;
+use crate::{show::Piece, studio::Order};
 
 /// A turn that ends this near the end of a video's lap is taken to end with it.
 const LAP_TOLERANCE_MS: f64 = 150.0;
+
+/// Why a piece is on.
+#[derive(Clone, Default)]
+pub struct Billing {
+    pub offer: Arc<Offer>,
+    /// Whether it is of the earlier show, and stands in.
+    pub is_earlier: bool,
+    /// Whether it is a zone's item that covers the whole scene.
+    pub covers: bool,
+}
 
 /// A turn that is on, or is about to be. Its times are steady.
 #[derive(Clone)]
 pub struct Turn {
     pub piece: Arc<Piece>,
     pub composition: Arc<Composition>,
+    pub billing: Billing,
     /// When it appeared. Its transition and its widgets' entrances count from then.
     pub since_ms: f64,
     /// When it was due, if what plays in it keeps to the loop however late it appeared.
@@ -22,16 +35,38 @@ pub struct Turn {
     pub ends_ms: Option<f64>,
 }
 
+impl Billing {
+    /// Whether it interrupts the program, and so must go the moment that it ends.
+    pub fn is_takeover(&self) -> bool {
+        matches!(self.offer.kind, Some(LevelKind::Emergency | LevelKind::Cast))
+    }
+}
+
 impl Turn {
     /// A turn in a slot of the loop. A slot with no end is that of the loop's only item.
-    pub fn new(piece: Arc<Piece>, composition: Arc<Composition>, (starts_ms, ends_ms): (f64, Option<f64>)) -> Self {
+    pub fn new(
+        piece: Arc<Piece>,
+        composition: Arc<Composition>,
+        billing: Billing,
+        (starts_ms, ends_ms): (f64, Option<f64>),
+    ) -> Self {
         let videos = composition.videos();
         let keeps_to_loop = match ends_ms {
             Some(_) => !videos.is_empty() || !composition.flipbooks().is_empty(),
             // The anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
             None => !videos.is_empty() && videos.iter().all(|video| video.r#loop),
         };
-        Self { piece, composition, since_ms: starts_ms, due_ms: keeps_to_loop.then_some(starts_ms), ends_ms }
+        Self { piece, composition, billing, since_ms: starts_ms, due_ms: keeps_to_loop.then_some(starts_ms), ends_ms }
+    }
+
+    /// What it was composed by.
+    pub fn order(&self) -> Order {
+        Order { piece: self.piece.clone(), size: self.composition.size }
+    }
+
+    /// Whether two turns show the same, however it was drawn.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        self.piece.id == other.piece.id && self.piece.version == other.piece.version
     }
 
     /// When its videos and flipbooks were at their start.

@@ -8,11 +8,11 @@ use std::{
 };
 
 use placard_program::{BlobRef, Item, LayerContent, Loop};
-use placard_render::{Bitmap, Composition, Fill, Layer};
+use placard_render::{Bitmap, Composition, Fill, Layer, Video};
 use placard_scene::Color;
 use tempfile::NamedTempFile;
 
-use super::*;
+use super::{stack_tests::ALWAYS, track::CUE_MS, *};
 
 const SIZE: Size = Size::new(16, 16);
 const LAP_MS: u32 = 60_000;
@@ -45,9 +45,11 @@ impl Cinema {
     /// Steps until nothing more is ordered.
     fn at(&mut self, ms: u32) -> Step {
         loop {
-            let step = self.playback.advance(Now { steady_ms: ms.into(), wall_ms: ms.into() }, SIZE);
+            let step = self.playback.advance(Now { steady_ms: ms.into(), wall_ms: ms.into(), is_wrong: false }, SIZE);
             let Some(Order { piece, .. }) = &step.order else { return step };
-            let layers = Vec::from_iter((piece.id == "video").then(|| video(self.file.path())));
+            let zone =
+                piece.id.strip_prefix("zone:").map(|name| Layer::new(SIZE.rect(), LayerContent::Zone(name.into())));
+            let layers = Vec::from_iter(zone.or_else(|| (piece.id == "video").then(|| video(self.file.path()))));
             let composition = Composition { size: SIZE, background: Color::BLACK, layers, entrance: None, exit: None };
             self.playback.deliver(Ok(Composed { composition, faults: Vec::new() }), ms.into());
         }
@@ -94,6 +96,31 @@ fn the_next_video_is_decoded_and_its_sound_announced_before_it_is_due() {
     cinema.wait();
     let first = cinema.at(10_000);
     assert_eq!((is_white(&first), first.is_at_rest), (Some(false), true));
+}
+
+#[test]
+fn a_video_across_a_boundary_is_decoded_and_announced_as_early_and_ends_the_sound_before_it() {
+    let mut cinema = Cinema::new(LAP_MS);
+    let mut show =
+        stack_tests::show("a", &[(LevelKind::Cast, 5000..i64::MAX, "video"), (LevelKind::Default, ALWAYS, "still")]);
+    let music = BlobRef::of(b"music");
+    show.stack.playlists.0.get_mut("still").unwrap().sound = Some(music);
+    show.sounds.insert(music.hash, "music".into());
+    cinema.playback.play(show, 0.0);
+    let times = |step: Step| Vec::from_iter(step.score.voices.iter().map(|voice| (voice.origin_ms, voice.until_ms)));
+    assert_eq!(times(cinema.at(0)), [(0.0, None)]);
+    assert_eq!(times(cinema.at(3000)), [(0.0, Some(5000.0)), (5000.0, None)]);
+    cinema.wait();
+    assert_eq!(is_white(&cinema.at(5000)), Some(false));
+}
+
+#[test]
+fn a_video_in_a_zone_plays_with_its_sound_and_its_scene_waits_for_its_first_frame() {
+    let mut cinema = Cinema::new(LAP_MS);
+    let show = stack_tests::show("a", &[(LevelKind::Default, ALWAYS, "zone:video"), (LevelKind::None, 0..0, "video")]);
+    cinema.playback.play(show, 0.0);
+    let first = cinema.once(40_000, |step| step.frame.is_some());
+    assert_eq!((is_white(&first), first.score.voices.len()), (Some(true), 1));
 }
 
 #[test]

@@ -117,7 +117,7 @@ impl Blobs {
     }
 
     /// Makes those of these files that are here durable. Downloads leave that to this call, so as to show sooner.
-    pub(super) fn flush(&self, blobs: impl Iterator<Item = BlobRef>) -> io::Result<()> {
+    pub fn flush(&self, blobs: impl Iterator<Item = BlobRef>) -> io::Result<()> {
         for blob in blobs.collect::<BTreeSet<_>>() {
             if let Ok(file) = File::options().append(true).open(self.path(blob.hash)) {
                 file.sync_all()?;

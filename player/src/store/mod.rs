@@ -1,4 +1,4 @@
-//! The state folder: the screen's secret, its last complete program, and the files of its programs.
+//! The state folder: the screen's secret, its program, the time, and the files of its programs.
 
 mod blobs;
 
@@ -13,21 +13,31 @@ use anyhow::{Context, bail};
 pub use blobs::Blobs;
 use parking_lot::Mutex;
 use placard_program::{BlobRef, Program};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tempfile::NamedTempFile;
+
+use crate::clock::Timestamps;
 
 const SECRET: &str = "secret";
 const PROGRAM: &str = "program.json";
-/// Holds the secret and the program while they are written. It is emptied at every start.
+const TIME: &str = "time.json";
+/// Holds those three while they are written. It is emptied at every start.
 const PARTIAL: &str = "partial";
 
 /// A program, with the server's name for it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Edition {
     /// The revision of the answer that brought it.
     pub revision: String,
     /// The program.
-    pub program: Program,
+    pub program: Arc<Program>,
+    /// Whether all its files that fit in the cache have been there, checked and durable.
+    #[serde(default)]
+    pub is_complete: bool,
+    /// The last one that was seen to play, until this one has been and is complete.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Arc<Self>>,
 }
 
 /// An open state folder, which no other player can open meanwhile.
@@ -43,7 +53,12 @@ pub struct Store {
 impl Edition {
     /// The files that it needs. One that is shared comes more than once.
     pub fn blobs(&self) -> impl Iterator<Item = BlobRef> {
-        self.program.contents.values().flat_map(|content| content.source.blobs()).chain(self.program.default.sound)
+        self.program.contents.values().flat_map(|content| content.source.blobs()).chain(self.sounds())
+    }
+
+    /// The files of its loops' own sounds.
+    pub fn sounds(&self) -> impl Iterator<Item = BlobRef> {
+        self.program.stack.iter().flat_map(|stack| stack.playlists.0.values()).filter_map(|playlist| playlist.sound)
     }
 }
 
@@ -63,14 +78,13 @@ impl Store {
         for leftover in fs::read_dir(folder.join(PARTIAL))? {
             fs::remove_file(leftover?.path())?;
         }
-        let saved: Option<Arc<Edition>> = fs::read(folder.join(PROGRAM)).ok().and_then(|file| {
-            serde_json::from_slice(&file).inspect_err(|cause| tracing::warn!("{PROGRAM} is damaged: {cause}")).ok()
-        });
+        let saved: Option<Arc<Edition>> = read(folder, PROGRAM);
         let blobs = Blobs::new(folder.join("blobs"), cache_bytes)?;
         if let (Some(saved), Ok(saved_at)) =
             (&saved, fs::metadata(folder.join(PROGRAM)).and_then(|file| file.modified()))
         {
-            blobs.trust(saved.blobs(), saved_at);
+            let complete = [saved].into_iter().chain(&saved.earlier).filter(|edition| edition.is_complete);
+            blobs.trust(complete.flat_map(|edition| edition.blobs()), saved_at);
         }
         Ok(Self { blobs, folder: folder.into(), secret: secret(folder)?, saved: Mutex::new(saved), _lock: lock })
     }
@@ -91,10 +105,7 @@ impl Store {
             return Ok(());
         }
         match &edition {
-            Some(edition) => {
-                self.blobs.flush(edition.blobs())?;
-                replace(&self.folder, PROGRAM, &serde_json::to_vec(edition)?)?;
-            }
+            Some(edition) => replace(&self.folder, PROGRAM, &serde_json::to_vec(edition)?)?,
             None => match fs::remove_file(self.folder.join(PROGRAM)) {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => {}
@@ -103,6 +114,21 @@ impl Store {
         *self.saved.lock() = edition;
         Ok(())
     }
+
+    /// What was known of the time when it was last saved.
+    pub fn saved_time(&self) -> Timestamps {
+        read(&self.folder, TIME).unwrap_or_default()
+    }
+
+    /// Makes what is known of the time outlast a power cut.
+    pub fn save_time(&self, time: Timestamps) -> io::Result<()> {
+        replace(&self.folder, TIME, &serde_json::to_vec(&time)?)
+    }
+}
+
+fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
+    let file = fs::read(folder.join(name)).ok()?;
+    serde_json::from_slice(&file).inspect_err(|cause| tracing::warn!("{name} is damaged: {cause}")).ok()
 }
 
 fn secret(folder: &Path) -> io::Result<String> {

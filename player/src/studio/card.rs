@@ -22,6 +22,8 @@ pub enum Card {
     Pairing(Pairing),
     /// There is nothing that can be shown. Passers-by are not told why.
     Standby,
+    /// A band for the bottom of an emergency, which the server last confirmed at this local time.
+    Unconfirmed(String),
 }
 
 impl Card {
@@ -36,6 +38,7 @@ impl Card {
             Self::Connecting(_) => "card:connecting".into(),
             Self::Pairing(pairing) => format!("card:pairing:{}", pairing.code),
             Self::Standby => "card:standby".into(),
+            Self::Unconfirmed(time) => format!("card:unconfirmed:{time}"),
         }
     }
 
@@ -56,6 +59,13 @@ impl Card {
             }
             Self::Pairing(pairing) => sheet.pairing(pairing),
             Self::Standby => sheet.brand(-24.0, -480.0, "center"),
+            Self::Unconfirmed(time) => {
+                let size = (screen.height * 2 / 3).min(screen.width / 30).max(1);
+                sheet = Sheet { canvas: screen, widgets: Vec::new(), ..sheet };
+                let Rect { w, h, .. } = screen.rect();
+                let words = format!("No connection. Last confirmed {time}");
+                sheet.text([-w / 2.0, -h / 2.0, w, h], &words, style(size, 600, BRIGHT, "center"));
+            }
         }
         (super::own_scene(sheet.canvas, NIGHT, sheet.widgets), sheet.media)
     }

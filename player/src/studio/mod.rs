@@ -16,7 +16,7 @@ use bytes::Bytes;
 pub use card::Card;
 pub use fit::fitted;
 use placard_media::{Media, MediaSet, files, video};
-use placard_program::{BlobRef, LayerContent, MediaRef, Source};
+use placard_program::{BlobHash, BlobRef, LayerContent, MediaRef, Source};
 use placard_render::{Composed, Composer, Fonts, Layer, local, merge_stills};
 use placard_scene::{Document, MediaKind, Severity, Size};
 use serde_json::json;
@@ -29,19 +29,19 @@ use crate::{
 };
 
 /// Asks for one piece at one size.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Order {
     /// What to compose.
     pub piece: Arc<Piece>,
-    /// The upright size of the screen.
+    /// The upright size of the screen, or the size of a zone.
     pub size: Size,
 }
 
 /// Why there is no composition.
 #[derive(Debug)]
 pub enum Failure {
-    /// A file is not in the cache, or not yet.
-    Lacking,
+    /// This file is not in the cache, or not yet.
+    Lacking(BlobHash),
     /// It cannot be shown, for this reason.
     Broken(anyhow::Error),
 }
@@ -73,6 +73,13 @@ impl Studio {
     }
 }
 
+impl Order {
+    /// Tells orders apart. Pieces are known by identity.
+    pub fn key(&self) -> (usize, Size) {
+        (Arc::as_ptr(&self.piece).addr(), self.size)
+    }
+}
+
 impl From<anyhow::Error> for Failure {
     fn from(cause: anyhow::Error) -> Self {
         Self::Broken(cause)
@@ -88,21 +95,25 @@ pub fn open_scene(path: &Path) -> anyhow::Result<(Document, &'static Fonts, Medi
 }
 
 fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Composed, Failure> {
-    let blobs = || store.map(|store| &store.blobs).ok_or(Failure::Lacking);
-    let open = |blob: &BlobRef| blobs()?.open(*blob).ok_or(Failure::Lacking);
+    let blobs = || store.map(|store| &store.blobs).context("a player with no server has no cache");
+    let open = |blob: &BlobRef| blobs()?.open(*blob).ok_or(Failure::Lacking(blob.hash));
     // No picture cache, and fonts that end with this call: only the merged result stays in memory.
     let paint =
         |document: &Document, fonts: &Fonts, media: &MediaSet| Composer::new(0).compose(document, fonts, media, *size);
     let Composed { composition, faults } = match &piece.material {
-        Material::Sent(Source::Scene { document, media, fonts, .. }) => {
-            let fonts = Fonts::new(fonts.iter().map(open).collect::<Result<_, _>>()?);
+        Material::Sent(Source::Scene { document, media, fonts, crop })
+        | Material::Makeshift(Source::Scene { document, media, fonts, crop }) => {
+            let fonts = Fonts::new(match piece.material {
+                Material::Makeshift(_) => fonts.iter().flat_map(open).chain(placard_media::fonts::bundled()).collect(),
+                _ => fonts.iter().map(open).collect::<Result<_, _>>()?,
+            });
             let mut files = MediaSet::new();
             for (id, item) in media {
                 files.insert(id.clone(), read(item, blobs()?)?);
             }
-            paint(document, &fonts, &files)
+            Composer::new(0).compose_part(document, &fonts, &files, *size, *crop)
         }
-        Material::Sent(Source::Composed(layers)) => {
+        Material::Sent(Source::Composed(layers)) | Material::Makeshift(Source::Composed(layers)) => {
             let files = layers.try_map(|blob| open(blob).map(|file| Bytes::copy_from_slice(&file)))?;
             let mut layers = placard_render::import(&files).map_err(|fault| anyhow!(fault))?;
             for video in layers.videos_mut() {
@@ -140,8 +151,10 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
 
 /// A media item whose files are in the cache, and intact.
 fn read(item: &MediaRef, blobs: &Blobs) -> Result<Media, Failure> {
-    let is_held = [item.blob].into_iter().chain(item.captions).all(|blob| blobs.open(blob).is_some());
-    let mut media = Media::of(item, |hash| blobs.path(hash)).ok().filter(|_| is_held).ok_or(Failure::Lacking)?;
+    if let Some(absent) = [item.blob].into_iter().chain(item.captions).find(|blob| blobs.open(*blob).is_none()) {
+        return Err(Failure::Lacking(absent.hash));
+    }
+    let mut media = Media::of(item, |hash| blobs.path(hash)).ok().context("a file of it cannot be opened")?;
     // Pages and GIF frames are painted later, and reading the map of a file that has been cut short ends the process.
     if item.kind == MediaKind::Document || media.bytes.starts_with(b"GIF8") {
         media.bytes = Bytes::copy_from_slice(&media.bytes);

@@ -26,7 +26,7 @@ impl Screens {
     pub async fn check_in(&self, screen: &Screen, check_in: CheckIn) -> Result<Answer> {
         self.check_ins.spend(&screen.secret_hash)?;
         let (services, mut check_in, arrived) = (&*self.services, bounded(check_in), Instant::now());
-        let deadline = arrived + Duration::from_millis(HOLD_MS);
+        let deadline = arrived + Duration::from_millis(if check_in.prompt { 0 } else { HOLD_MS });
         let answer = |revision: String| Answer {
             protocol: PROTOCOL,
             server_time_ms: services.clock.now().0,

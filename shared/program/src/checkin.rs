@@ -43,6 +43,8 @@ pub struct CheckIn {
     pub capabilities: Capabilities,
     /// The revision of the last answer. The server holds the request only while this is current.
     pub revision: Option<String>,
+    /// Whether the screen wants an answer at once, to set its clock by.
+    pub prompt: bool,
     /// What is on screen.
     pub showing: Option<Showing>,
     /// The ids of commands that have arrived and not yet ended. The server soon repeats any other that has no result.

@@ -18,6 +18,7 @@ pub struct Program {
     #[serde(default = "full_volume")]
     pub volume: u8,
     /// What plays. A display with nothing assigned gets a loop of the standby card.
+    #[serde(default)]
     pub default: Loop,
     /// For a native player, the rules that say what plays when.
     #[serde(default, skip_serializing_if = "Option::is_none")]
