@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     clock::Time,
-    db::Tx,
+    db::{Param, Tx},
     error::{Error, Kind, Result},
     id::LocationId,
     operation::{Context, Entry},
@@ -96,6 +96,18 @@ impl Setting {
 pub fn setting(tx: Tx, id: Option<&LocationId>) -> Result<Setting> {
     let (tx, zone) = (tx.whole_organization(), format!("SELECT {}", zone_at("$1")));
     Ok(Setting { zone: tx.one(&zone, &[&id])?, hours: tx.find(&nearest("l.*", "opening_hours", "$1"), &[&id])? })
+}
+
+/// The time zones of the displays in scope that meet a condition, the most common first.
+pub fn zones_of_displays(tx: Tx, condition: &str, params: &[&dyn Param]) -> Result<Vec<Zone>> {
+    let sql = format!(
+        "SELECT coalesce(place.time_zone, {}) AS zone FROM (
+           SELECT time_zone, location_id, count(*) AS size FROM displays
+           WHERE organization_id = $org AND $within(location_id) AND {condition} GROUP BY location_id, time_zone
+         ) place GROUP BY zone ORDER BY sum(size) DESC, zone",
+        zone_at("place.location_id")
+    );
+    tx.all(&sql, params)
 }
 
 /// SQL for the time zone that holds at a location.

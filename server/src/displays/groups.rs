@@ -217,8 +217,12 @@ impl Change for UpdateGroup {
         }
         revise(cx, &group, self.name.as_ref())?;
         set_members(cx, id, &wanted)?;
-        let [joining, leaving] = [&wanted - &before, &before - &wanted].map(|displays| counted(displays.len()));
-        cx.describe(format!("Change the group \"{name}\": add {joining}, and remove {leaving}."));
+        let moves = [("add", &wanted - &before), ("remove", &before - &wanted)];
+        let moves =
+            moves.iter().filter(|(_, ids)| !ids.is_empty()).map(|(verb, ids)| format!("{verb} {}", counted(ids.len())));
+        let edits: Vec<_> = self.name.iter().map(|name| format!("call it \"{name}\"")).chain(moves).collect();
+        let edits = if edits.is_empty() { "it stays as it is".into() } else { edits.join(", ") };
+        cx.describe(format!("Change the group \"{name}\": {edits}."));
         get(cx.tx, id)
     }
 }

@@ -24,7 +24,7 @@ use crate::{
     db::Json,
     error::{Kind, Result},
     id::{ContentId, DisplayId, LocationId},
-    operation::{Context, Entry, Name, replay},
+    operation::{Context, Entry, Name, count_of, replay},
 };
 
 pub fn operations() -> Vec<Entry> {
@@ -100,7 +100,7 @@ impl NewDisplay {
 
 /// Such as "1 display" or "12 displays".
 pub fn counted(count: usize) -> String {
-    format!("{count} display{}", if count == 1 { "" } else { "s" })
+    count_of(count, "display")
 }
 
 fn set_tags(cx: &Context, id: &DisplayId, tags: &[Name]) -> Result<()> {

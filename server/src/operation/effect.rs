@@ -145,7 +145,9 @@ impl<'a> Context<'a> {
     pub fn warn_of_uses(&mut self, names: &[impl Serialize]) -> Result<()> {
         let uses = content::uses_of(self.tx, names)?;
         if uses.count > 0 {
-            let names: Vec<_> = uses.items.iter().take(5).map(|user| format!("\"{}\"", user.name)).collect();
+            let mut names: Vec<_> = uses.items.iter().take(5).map(|user| format!("\"{}\"", user.name)).collect();
+            let more = uses.count as usize - names.len();
+            names.extend((more > 0).then(|| format!("and {more} more")));
             self.warn(format!("It is in use, by {}. What uses it plays on without it.", names.join(", ")));
         }
         Ok(())
@@ -235,4 +237,10 @@ impl<'a> Context<'a> {
         let touched: Vec<_> = objects.iter().cloned().chain(reached).chain(self.touched).collect();
         Ok(Settled { effect: self.effect, objects, touched, queues: self.queues })
     }
+}
+
+/// Such as "1 item" or "2.5 hours".
+pub fn count_of(count: impl ToString, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }

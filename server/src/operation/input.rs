@@ -3,7 +3,7 @@
 use std::{fmt, ops::Deref};
 
 use placard_scene::Structure;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
@@ -82,7 +82,7 @@ fn tidy(fields: &mut Map<String, Value>, schema: &Value) {
 }
 
 /// Reads a checked input. What a schema cannot say, such as how a time is spelt, can still be wrong.
-pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
+pub fn parse<T: DeserializeOwned + JsonSchema>(input: Value) -> Result<T> {
     serde_path_to_error::deserialize(input).map_err(|error| {
         // The path to a field of a flattened struct is lost.
         if error.path().iter().len() == 0 {
@@ -91,8 +91,22 @@ pub fn parse<T: DeserializeOwned>(input: Value) -> Result<T> {
         }
         let field = error.path().to_string();
         let message = format!("`{field}` cannot be used: {}.", error.inner());
-        Error::invalid(&field.replace(['.', '['], "/").replace(']', ""), message, "Mend that field, and call again.")
+        let field = field.replace(['.', '['], "/").replace(']', "");
+        Error::invalid(&field, message, remedy::<T>(&field))
     })
+}
+
+/// How to mend the field at this path. The parser of times says what it missed, and not what it wants.
+fn remedy<T: JsonSchema>(path: &str) -> &'static str {
+    // The published schema has no formats.
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let field = path.split('/').fold(&schema, |outer, step| outer.get("items").unwrap_or(&outer["properties"][step]));
+    if field["format"] == "date-time" {
+        "Give a date, a time and its offset from UTC, such as \"2030-05-01T09:00:00+02:00\"."
+    } else {
+        "Mend that field, and call again."
+    }
 }
 
 /// What people call an object: one line, with no space around it.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use audit::ListAudit;
 pub use caller::{Caller, Level, Permission};
-pub use effect::{Context, Effect, Reach};
+pub use effect::{Context, Effect, Reach, count_of};
 pub use input::{CHECKED_LATER, Name};
 pub use page::{Page, Paging};
 use parking_lot::Mutex;

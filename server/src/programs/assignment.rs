@@ -137,7 +137,7 @@ impl Change for SetProgram {
         };
         part.take(cx, &displays, rule.as_ref(), &content_id)?;
         let count = displays::counted(displays.len());
-        if let Some(rule) = rule {
+        if let Some(rule) = rule.clone() {
             cx.describe(format!("Show \"{name}\" on {count} {rule}."));
             add_entry(cx, &displays, &content_id, &rule)?;
             rules::preview(cx, &displays, &[(name, rule)])?;
@@ -148,7 +148,12 @@ impl Change for SetProgram {
             });
             displays::assign(cx, &displays, &content_id)?;
         }
-        calendar::advise(cx, &displays, &content_id)?;
+        // The same content may be in another part too, or under another rule.
+        calendar::advise(cx, &displays, |claim| match part {
+            Part::Default => claim.kind == LevelKind::Default,
+            Part::Schedule => claim.owner_id == *content_id,
+            Part::Entries => claim.owner_id == claims::OWN && claim.applies.rule == rule,
+        })?;
         Ok(Assigned { content_id, part, display_count: displays.len() })
     }
 }

@@ -1,5 +1,6 @@
 //! Campaigns: content that an audience of displays plays above their schedules, by priority.
 
+mod audience;
 mod writing;
 
 use placard_program::Rule;
@@ -7,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use writing::{CreateCampaign, DeleteCampaign, PauseCampaign, ResumeCampaign, UpdateCampaign};
 
+use super::ownership::VISIBLE;
 use crate::{
     audiences::{self, Audience},
     clock::Time,
@@ -16,12 +18,6 @@ use crate::{
     id::{CampaignId, ContentId},
     operation::{Call, Class, Page, Paging, Permission::CampaignView, Query, Reach, Spec},
 };
-
-/// A pinned caller sees the campaigns that keep to its location, and those that reach one of its displays.
-const FROM: &str = "campaigns t WHERE t.organization_id = $org AND (
-    EXISTS (SELECT 1 FROM audiences a WHERE a.owner_id = t.id AND $within(a.within_location_id))
-    OR EXISTS (SELECT 1 FROM audience_members m JOIN displays d ON d.id = m.display_id
-               WHERE m.owner_id = t.id AND $within(d.location_id)))";
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +34,7 @@ pub struct Campaign {
 }
 
 pub fn get(tx: Tx, id: &CampaignId) -> Result<Campaign> {
-    tx.find(&format!("SELECT t.* FROM {FROM} AND t.id = $1"), &[id])?
+    tx.find(&format!("SELECT t.* FROM campaigns t WHERE {VISIBLE} AND t.id = $1"), &[id])?
         .ok_or_else(|| Error::not_found("campaign", id, "list_campaigns"))
 }
 
@@ -60,7 +56,9 @@ impl Query for ListCampaigns {
     type Output = Page<Campaign>;
 
     async fn answer(self, call: &Call) -> Result<Page<Campaign>> {
-        let from = format!("{FROM} AND ($1 IS NULL OR t.paused = $1) AND ($2 IS NULL OR t.content_id = $2)");
+        let from = format!(
+            "campaigns t WHERE {VISIBLE} AND ($1 IS NULL OR t.paused = $1) AND ($2 IS NULL OR t.content_id = $2)"
+        );
         call.read(move |tx| self.paging.page(tx, "t.*", &from, &[&self.paused, &self.content_id])).await
     }
 }

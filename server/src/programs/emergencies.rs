@@ -12,6 +12,7 @@ pub use templates::{Brief, add_ready_made, briefs};
 
 use super::{
     cards::{self, Paragraphs},
+    ownership,
     takeovers::{self, Beginning, Changed},
 };
 use crate::{
@@ -101,7 +102,7 @@ impl Change for TriggerEmergency {
         };
         let audience = match self.target {
             Some(target) => target.audience(cx.tx, cx.caller)?,
-            None if template.is_within_reach(cx.tx)? => template.scope(cx.tx)?,
+            None if ownership::is_callers(cx.tx, &template.id)? => template.scope(cx.tx)?,
             None => Audience { within_location_id: cx.caller.scope.pin.clone(), ..template.scope(cx.tx)? },
         };
 

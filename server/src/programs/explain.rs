@@ -1,6 +1,6 @@
 //! Why a display shows what it shows.
 
-mod emptiness;
+pub mod emptiness;
 mod reasons;
 mod situation;
 pub mod words;
@@ -14,6 +14,7 @@ use words::{DAY_MS, Source, Watch};
 
 use super::{
     calendar::Survey,
+    claims::Claim,
     repertoire::{self, Repertoire},
 };
 use crate::{
@@ -144,13 +145,13 @@ fn explain(tx: Tx, display: &Display, at: Time, now: Time) -> Result<Explanation
         claims.iter().zip(&courses).filter_map(|(claim, course)| Some((course.plays.spans().first()?.start, claim)));
     let next = turns.filter(|(start, _)| *start > at.0).min_by_key(|(start, _)| *start);
     let (winner, name) = (names.title(situation.claim()), &display.name);
-    let state = match situation.claim().kind {
-        LevelKind::Suspended | LevelKind::Closed => format!("\"{name}\" is black because of {winner}"),
-        _ => format!("\"{name}\" shows {winner}"),
-    };
+    let is_black = |claim: &Claim| matches!(claim.kind, LevelKind::Suspended | LevelKind::Closed);
+    let state =
+        format!("\"{name}\" {} {winner}", if is_black(situation.claim()) { "is black because of" } else { "shows" });
     let summary = match next {
         Some((start, claim)) => {
-            format!("{state} until {}. Then it changes to {}.", watch.time(start), names.title(claim))
+            let turn = if is_black(claim) { "is black because of" } else { "changes to" };
+            format!("{state} until {}. Then it {turn} {}.", watch.time(start), names.title(claim))
         }
         None => format!("{state}, and no change is planned."),
     };

@@ -10,6 +10,7 @@ mod drawing;
 pub mod emergencies;
 pub mod explain;
 mod notices;
+mod ownership;
 mod picture;
 mod playlists;
 mod previews;

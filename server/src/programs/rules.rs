@@ -24,15 +24,7 @@ pub fn is_over(when: &When, zone: &Zone, time: Time) -> bool {
 
 /// The zones of the displays that these objects reach, the most common first. With none, it is the caller's own.
 pub fn zones(cx: &Context, owners: &[impl Serialize]) -> Result<Vec<Zone>> {
-    let sql = format!(
-        "SELECT coalesce(place.time_zone, {}) AS zone FROM (
-           SELECT time_zone, location_id, count(*) AS size FROM displays
-           WHERE organization_id = $org AND $within(location_id) AND id IN ({}) GROUP BY location_id, time_zone
-         ) place GROUP BY zone ORDER BY sum(size) DESC, zone",
-        locations::zone_at("place.location_id"),
-        content::REACHED
-    );
-    let mut zones = cx.tx.all(&sql, &[&Json(owners)])?;
+    let mut zones = locations::zones_of_displays(cx.tx, &format!("id IN ({})", content::REACHED), &[&Json(owners)])?;
     if zones.is_empty() {
         zones.push(locations::setting(cx.tx, cx.caller.scope.pin.as_ref())?.zone);
     }

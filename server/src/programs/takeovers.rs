@@ -4,6 +4,7 @@ mod casts;
 mod ending;
 mod listing;
 mod reach;
+mod rivals;
 
 use std::time::Duration;
 
@@ -15,15 +16,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     claims::{self, Claim},
     emergencies::Severity,
+    ownership::{self, VISIBLE},
 };
 use crate::{
     audiences::{self, Audience},
     clock::Time,
     db::{Json, Tx},
-    displays,
     error::{Error, Result},
     id::{ContentId, TakeoverId, TemplateId},
-    operation::{Context, Entry},
+    operation::{Context, Entry, count_of},
 };
 
 /// The claims of a real emergency rank this much higher than a drill's, which is more than any severity adds.
@@ -32,12 +33,6 @@ const REAL: u32 = 10;
 /// A takeover's status at the time `$1`.
 const STATUS: &str =
     "CASE WHEN t.ended_at IS NOT NULL THEN 'ended' WHEN t.expires_at <= $1 THEN 'expired' ELSE 'active' END";
-
-/// Whether the caller may see the takeover or template `t`: it is for the caller's location, or for a display there.
-pub(super) const VISIBLE: &str = "t.organization_id = $org AND (
-      EXISTS (SELECT 1 FROM audiences a WHERE a.owner_id = t.id AND $within(a.within_location_id))
-      OR EXISTS (SELECT 1 FROM audience_members m JOIN displays d ON d.id = m.display_id
-                 WHERE m.owner_id = t.id AND $within(d.location_id)))";
 
 pub fn operations() -> Vec<Entry> {
     vec![
@@ -125,7 +120,7 @@ impl Takeover {
     }
 
     fn changed(tx: Tx, id: &TakeoverId, now: Time) -> Result<Changed> {
-        Ok(Changed { takeover: Self::get(tx, id, now)?, display_count: audiences::members(tx, id)?.len() })
+        Ok(Changed { takeover: Self::get(tx, id, now)?, display_count: ownership::display_count(tx, id)? })
     }
 }
 
@@ -161,40 +156,9 @@ impl Beginning {
         let begun = Takeover::changed(cx.tx, &id, cx.now)?;
         cx.created(begun.takeover.noun(), &id, &name);
         cx.went_live([&*id]);
-        note_rivals(cx, &claim)?;
+        rivals::note(cx, &claim)?;
         Ok(begun)
     }
-}
-
-/// Lists the takeovers that a new one covers, and warns of what still outranks it.
-fn note_rivals(cx: &mut Context, claim: &Claim) -> Result<()> {
-    let audience = "SELECT display_id FROM audience_members WHERE organization_id = $org AND owner_id = $2";
-    let sql = format!(
-        "SELECT t.id, c.rank, count(*) FROM takeovers t JOIN claims c ON c.owner_id = t.id AND c.place = 0
-         CROSS JOIN audience_members m
-         WHERE t.organization_id = $org AND t.id <> $2 AND {STATUS} = 'active'
-         AND m.owner_id = t.id AND m.display_id IN ({audience})
-         GROUP BY t.id, c.rank ORDER BY c.rank DESC, t.id DESC LIMIT 20"
-    );
-    for (id, rank, count) in cx.tx.all::<(TakeoverId, u32, usize)>(&sql, &[&cx.now, &claim.owner_id])? {
-        let rival = Takeover::get(cx.tx, &id, cx.now)?;
-        // Every severity is above a cast's rank.
-        if rank > claim.rank {
-            let (noun, name, displays) = (rival.noun(), &rival.name, displays::counted(count));
-            cx.warn(format!("The {noun} \"{name}\" outranks it on {displays}, until that ends."));
-        } else {
-            cx.displaced(rival.noun(), &id, &rival.name);
-        }
-    }
-    if claim.kind == LevelKind::Cast {
-        let sql =
-            format!("SELECT count(*) FROM displays WHERE suspended AND $within(location_id) AND id IN ({audience})");
-        let count = cx.tx.one::<usize>(&sql, &[&cx.now, &claim.owner_id])?;
-        if count > 0 {
-            cx.warn(format!("It does not show on suspended displays, and it is for {count} of them."));
-        }
-    }
-    Ok(())
 }
 
 /// The end of a timed takeover: as given, or after the `usual` time.
@@ -223,8 +187,5 @@ pub(super) fn lasting(expires_at: Time, now: Time) -> String {
 fn in_words(minutes: u64) -> String {
     let parts = [(minutes / 1440, "day"), (minutes / 60 % 24, "hour"), (minutes % 60, "minute")];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    parts
-        .map(|(count, unit)| format!("{count} {unit}{}", if count == 1 { "" } else { "s" }))
-        .collect::<Vec<_>>()
-        .join(" ")
+    parts.map(|(count, unit)| count_of(count, unit)).collect::<Vec<_>>().join(" ")
 }

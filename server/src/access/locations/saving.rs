@@ -128,14 +128,19 @@ fn rehang(tx: Tx, ids: &[&LocationId], field: impl Fn(&LocationId) -> String) ->
 fn tell_hours<'a>(cx: &mut Context, locations: impl Iterator<Item = &'a Location>) -> Result<()> {
     let mut told = 0;
     for Location { id, name, .. } in locations {
-        let setting = super::setting(cx.tx, Some(id))?;
+        let mut setting = super::setting(cx.tx, Some(id))?;
         let Some(hours) = &setting.hours else { continue };
-        for rule in &hours.opening_hours {
-            cx.read_rule(name, rule, std::slice::from_ref(&setting.zone));
-        }
-        if let Some(closure) = setting.closure(cx.now) {
-            let end = closure.until_ms.map_or("for good".into(), |end| format!("until {}", setting.zone.local(end)));
-            cx.warn(format!("\"{name}\" is closed now, so its displays are black {end}."));
+        // A region's hours are read by stores in other zones, but not by those with hours of their own.
+        let keeper = super::nearest("l.id", "opening_hours", "displays.location_id");
+        let follows = format!("{} AND ({keeper}) = $2", super::is_below("location_id", "$1"));
+        let mut zones = super::zones_of_displays(cx.tx, &follows, &[id, &hours.id])?;
+        zones.extend(zones.is_empty().then(|| setting.zone.clone()));
+        hours.opening_hours.iter().for_each(|rule| cx.read_rule(name, rule, &zones));
+        for zone in zones {
+            setting.zone = zone;
+            let (Some(closure), zone) = (setting.closure(cx.now), &setting.zone) else { continue };
+            let end = closure.until_ms.map_or("for good".into(), |end| format!("until {}", zone.local(end)));
+            cx.warn(format!("\"{name}\" is closed now in {zone}, so its displays there are black {end}."));
         }
         told += 1;
         if told == MAX_HOURS_TOLD {

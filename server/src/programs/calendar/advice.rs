@@ -11,10 +11,10 @@ use super::{
 use crate::{
     displays::counted,
     error::Result,
-    id::{ContentId, DisplayId},
+    id::DisplayId,
     operation::Context,
     programs::{
-        claims::{self, Claim},
+        claims::Claim,
         explain::words::{self, DAY_MS, Watch},
     },
 };
@@ -30,14 +30,10 @@ struct Tally {
     first: Option<(Zone, Range<i64>)>,
 }
 
-/// Warns of hours left empty in the coming week, and of levels that outrank the content that the displays now have.
-pub fn advise(cx: &mut Context, displays: &[DisplayId], content_id: &ContentId) -> Result<()> {
+/// Warns of hours left empty in the coming week, and of levels that outrank those that the displays were just given.
+pub fn advise(cx: &mut Context, displays: &[DisplayId], is_new: impl Fn(&Claim) -> bool) -> Result<()> {
     let (now, groups) = (cx.now.0, survey::groups(cx.tx, displays, cx.now)?);
     let mut survey = Survey::of(cx.tx, groups.iter().flat_map(|group| &group.claims), now..now + 7 * DAY_MS)?;
-    let is_new = |claim: &Claim| {
-        claim.owner_id == **content_id
-            || (claim.owner_id == claims::OWN && claim.content_id.as_ref() == Some(content_id))
-    };
     let (mut empty, mut unseen, mut rivals) = (Tally::default(), 0, Vec::<(LevelKind, String, Tally)>::new());
     for group in &groups {
         let levels: Vec<_> = group.claims.iter().zip(survey.courses(&group.zone, &group.claims)).collect();
@@ -73,8 +69,13 @@ pub fn advise(cx: &mut Context, displays: &[DisplayId], content_id: &ContentId) 
         ));
     }
     if empty.displays > 0 {
-        let hint = "The standby card shows then; to fill those hours, set a default too.";
-        cx.warn(format!("Hours are left empty on {}. {hint}", empty.in_words(now)));
+        let has_default = |group: &Group| group.claims.iter().any(|claim| claim.kind == LevelKind::Default);
+        let remedy =
+            if groups.iter().all(has_default) { "make the default one that always plays" } else { "set a default too" };
+        let hours = empty.in_words(now);
+        cx.warn(format!(
+            "Hours are left empty on {hours}. The standby card shows then; to fill those hours, {remedy}."
+        ));
     }
     rivals.sort_by_key(|(kind, _, tally)| (*kind, std::cmp::Reverse(tally.displays)));
     for (_, title, tally) in rivals.iter().take(MAX_RIVALS) {

@@ -51,13 +51,16 @@ impl Conflicts {
     pub fn add(&mut self, group: &Group, courses: &[Course], names: &Names) {
         let watch = Watch { zone: &group.zone, at_ms: self.from_ms };
         let levels: Vec<_> = group.claims.iter().zip(courses).collect();
+        let closed = levels.iter().find(|(claim, _)| claim.kind == LevelKind::Closed);
+        let closed = closed.map(|(_, course)| course.applies.clone()).unwrap_or_default();
         for (place, (claim, course)) in levels.iter().copied().enumerate() {
             let (above, title) = (&levels[..place], || words::capital(&names.title(claim)));
             let is_equal = |other: &Claim| {
                 claim.kind == LevelKind::Campaign && (other.kind, other.rank) == (claim.kind, claim.rank)
             };
             for (other, theirs) in above.iter().filter(|(other, _)| is_equal(other)) {
-                if let Some(first) = course.offers.and(&theirs.offers).spans().first() {
+                // Neither plays while the screen is black, so their priorities decide nothing then.
+                if let Some(first) = course.offers.and(&theirs.offers).without(&closed).spans().first() {
                     self.note(Kind::EqualPriority, &[claim, other], group, names, || {
                         let (first, other) = (watch.dated().span(first), names.title(other));
                         format!("{} overlaps {other}, first {first}. That one is newer, so it wins; change a priority to choose.", title())

@@ -16,7 +16,7 @@ use crate::{
     operation::{Change, Class, Context, Name, Permission::EmergencyManage, Spec},
     programs::{
         cards::{self, Paragraphs},
-        claims,
+        claims, ownership,
     },
 };
 
@@ -73,7 +73,7 @@ impl Fields {
 /// A template that the caller may change.
 fn editable(cx: &Context, id: &TemplateId) -> Result<Template> {
     let template = Template::get(cx.tx, id)?;
-    if template.is_within_reach(cx.tx)? {
+    if ownership::is_callers(cx.tx, id)? {
         return Ok(template);
     }
     let message = format!("The template \"{}\" belongs to more than this credential's location.", template.name);

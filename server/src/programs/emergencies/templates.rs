@@ -17,7 +17,7 @@ use crate::{
     programs::{
         cards,
         claims::{self, Claim},
-        takeovers::VISIBLE,
+        ownership::{VISIBLE, display_count},
     },
 };
 
@@ -88,13 +88,6 @@ impl Template {
         audiences::get(tx, &self.id)?.ok_or_else(|| Error::internal("a template has no scope"))
     }
 
-    /// Whether its scope cannot leave the caller's location.
-    pub(super) fn is_within_reach(&self, tx: Tx) -> Result<bool> {
-        let sql = "SELECT EXISTS (
-                     SELECT 1 FROM audiences WHERE organization_id = $org AND owner_id = $1 AND $within(within_location_id))";
-        tx.one(sql, &[&self.id])
-    }
-
     pub(super) fn card(&self) -> Card {
         let color = self.color.unwrap_or(match self.severity {
             Severity::Extreme => Color([0xb5, 0x10, 0x1a, 255]),
@@ -136,12 +129,6 @@ impl Template {
     }
 }
 
-fn display_count(tx: Tx, id: &TemplateId) -> Result<usize> {
-    let sql = "SELECT count(*) FROM audience_members m JOIN displays d ON d.id = m.display_id
-               WHERE m.organization_id = $org AND m.owner_id = $1 AND $within(d.location_id)";
-    tx.one(sql, &[id])
-}
-
 /// Gives a new organization its templates, each for every display.
 pub fn add_ready_made(tx: Tx, now: Time) -> Result<()> {
     let lockdown = "Lock doors and turn off lights.\nStay quiet and out of sight.";
@@ -167,7 +154,9 @@ pub fn briefs(tx: Tx, is_wanted: impl Fn(&str, &str) -> bool) -> Result<(Vec<Bri
     let mut all = tx.all::<(TemplateId, String, Severity)>(&sql, &[])?;
     all.retain(|(id, name, _)| is_wanted(id, name));
     let count = all.len();
-    let brief = |(id, name, severity)| Ok(Brief { display_count: display_count(tx, &id)?, id, name, severity });
+    let brief = |(id, name, severity): (TemplateId, _, _)| {
+        Ok(Brief { display_count: display_count(tx, &id)?, id, name, severity })
+    };
     Ok((all.into_iter().take(BRIEFS).map(brief).collect::<Result<_>>()?, count))
 }
 

@@ -99,6 +99,7 @@ fn tie_break(winner: &Claim, loser: &Claim) -> &'static str {
         }
         LevelKind::Schedule if winner.owner_id == claims::OWN => ", which was set later",
         LevelKind::Schedule => ", which comes earlier in it",
+        LevelKind::Emergency if winner.is_drill != loser.is_drill => ", as a drill yields to any real emergency",
         LevelKind::Emergency if winner.rank > loser.rank => ", which is more severe",
         _ if winner.rank > loser.rank => ", whose priority is higher",
         LevelKind::Campaign => ", which has the same priority and is newer",

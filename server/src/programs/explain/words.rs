@@ -13,6 +13,7 @@ use crate::{
     db::{Json, Tx},
     error::Result,
     id::ContentId,
+    operation::count_of,
     programs::claims::{self, Claim},
 };
 
@@ -128,7 +129,7 @@ impl Watch<'_> {
 /// Such as "40 minutes" or "12.5 hours".
 pub fn length(ms: i64) -> String {
     let (count, unit) = if ms < HOUR_MS { ((ms as f64 / 60_000.0).ceil(), "minute") } else { (hours(ms), "hour") };
-    format!("{count} {unit}{}", if count == 1.0 { "" } else { "s" })
+    count_of(count, unit)
 }
 
 /// To two decimal places.

@@ -17,7 +17,7 @@ use crate::{
     operation::{
         Change, Class, Context, Name,
         Permission::{PlaylistDelete, PlaylistUpdate},
-        Spec,
+        Spec, count_of,
     },
     programs::{anchors, rules},
 };
@@ -139,9 +139,7 @@ fn begin(cx: &mut Context, id: &PlaylistId, expected_version: Option<u32>) -> Re
 
 impl UpdatePlaylist {
     fn in_words(&self) -> String {
-        let items = |verb: &str, count: usize| {
-            (count > 0).then(|| format!("{verb} {count} item{}", if count == 1 { "" } else { "s" }))
-        };
+        let items = |verb: &str, count: usize| (count > 0).then(|| format!("{verb} {}", count_of(count, "item")));
         let option = |is_set: bool, field: Clearable, noun: &str| {
             let verb = if is_set { Some("set") } else { self.clear.contains(&field).then_some("clear") };
             verb.map(|verb| format!("{verb} its {noun}"))

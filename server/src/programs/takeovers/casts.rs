@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Beginning, Changed};
+use super::{Beginning, Changed, Takeover};
 use crate::{
     clock::Time,
     content::{self, Card, CardStyle, Tone},
@@ -13,7 +13,12 @@ use crate::{
     error::Result,
     id::{ContentId, TakeoverId},
     operation::{Change, Class, Context, Name, Permission::TakeoverCast, Spec},
-    programs::cards::{self, Paragraphs},
+    programs::{
+        cards::{self, Paragraphs},
+        explain::{emptiness, words::Watch},
+        repertoire::Repertoire,
+        rules,
+    },
 };
 
 const USUAL: Duration = Duration::from_hours(1);
@@ -42,8 +47,25 @@ impl Change for CastContent {
 
     fn run(self, cx: &mut Context) -> Result<Changed> {
         let name = content::playable(cx.tx, &self.content_id)?.name;
-        cast(cx, TakeoverId::generate(), name, self.content_id, self.target, self.expires_at)
+        let begun = cast(cx, TakeoverId::generate(), name, self.content_id, self.target, self.expires_at)?;
+        warn_if_empty(cx, &begun.takeover).map(|()| begun)
     }
+}
+
+/// A playlist whose items are not due now yields, and the cast would seem to have done nothing.
+fn warn_if_empty(cx: &mut Context, Takeover { id, content_id, .. }: &Takeover) -> Result<()> {
+    let (mut repertoire, at_ms) = (Repertoire::for_any_screen(cx.now), cx.now.0);
+    repertoire.include(cx.tx, content_id)?;
+    if repertoire.playlists.never_runs_dry(content_id) {
+        return Ok(());
+    }
+    for zone in &rules::zones(cx, &[id])? {
+        if repertoire.playlists.run(content_id, zone, None, at_ms).order.items.is_empty() {
+            let cause = emptiness::cause(cx.tx, content_id, Watch { zone, at_ms })?;
+            cx.warn(format!("It has nothing to play now in {zone}, so displays there play on as they are: {cause}."));
+        }
+    }
+    Ok(())
 }
 
 /// Makes an announcement from a headline and a body, and shows it on displays now, for one hour or until `expiresAt`.

@@ -5,7 +5,10 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Changed, Status, Takeover, TakeoverKind};
+use super::{
+    Changed, Status, Takeover, TakeoverKind,
+    rivals::{self, Rival},
+};
 use crate::{
     audiences,
     clock::Time,
@@ -24,12 +27,22 @@ const KEPT: Duration = Duration::from_hours(7 * 24);
 const EXPIRIES: Queue<Expire> = Queue::new("takeovers", 1);
 
 /// Ends a cast, a quick post, an emergency or a drill. Its displays go back to what they would play without it; one
-/// that is offline does so when it comes back. Next, see what is still active with list_takeovers.
+/// that is offline does so when it comes back. `stillActive` has the other takeovers that stay on them. Next, see all
+/// that is active with list_takeovers.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EndTakeover {
     /// The cast or emergency, from list_takeovers.
     takeover_id: TakeoverId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Ended {
+    #[serde(flatten)]
+    ended: Changed,
+    /// The other takeovers that stay on its displays, from the top down. The first 20.
+    still_active: Vec<Rival>,
 }
 
 impl Change for EndTakeover {
@@ -43,18 +56,19 @@ impl Change for EndTakeover {
     .tool()
     .destructive()
     .urgent();
-    type Output = Changed;
+    type Output = Ended;
 
-    fn run(self, cx: &mut Context) -> Result<Changed> {
+    fn run(self, cx: &mut Context) -> Result<Ended> {
         let (tx, now, id) = (cx.tx, cx.now, &self.takeover_id);
         let takeover = Takeover::get(tx, id, now)?;
         let (noun, name) = (takeover.noun(), &takeover.name);
         if takeover.kind == TakeoverKind::Emergency {
             cx.caller.permit(&Spec { permission: Some(Permission::EmergencyTrigger), ..Self::SPEC })?;
         }
+        let still_active = rivals::left_by(cx, id)?;
         if takeover.status != Status::Active {
             cx.describe(format!("Nothing changes: the {noun} \"{name}\" is over already."));
-            return Takeover::changed(tx, id, now);
+            return Ok(Ended { ended: Takeover::changed(tx, id, now)?, still_active });
         }
         tx.run("UPDATE takeovers SET ended_at = $2 WHERE organization_id = $org AND id = $1", &[id, &now])?;
         let mut all = claims::of_owners(tx, [&id.0], now)?.into_values().flatten().collect::<Vec<_>>();
@@ -66,7 +80,7 @@ impl Change for EndTakeover {
         cx.replaced(noun, id, name);
         cx.went_live([&**id]);
         cx.describe(format!("End the {noun} \"{name}\" on {}.", displays::counted(ended.display_count)));
-        Ok(ended)
+        Ok(Ended { ended, still_active })
     }
 }
 

@@ -141,3 +141,17 @@ async fn a_bad_period_or_subject_is_refused() {
     }
     shop.tool("get_calendar", json!({ "campaignId": "cmp_1" })).await.failure("not_found");
 }
+
+#[tokio::test]
+async fn equal_priorities_conflict_only_within_opening_hours() {
+    let shop = Shop::open().await;
+    let scene = shop.plain("Sale", "red").await;
+    shop.campaign("Late", &scene, 50, hours("18:00", "07:00")).await;
+    shop.campaign("Early", &scene, 50, hours("05:00", "10:00")).await;
+    shop.set_hours(json!([hours("07:00", "20:00")])).await;
+    assert_eq!(shop.calendar(2, json!({ "all": true })).await["conflicts"], json!([]));
+
+    shop.set_hours(json!([hours("06:00", "20:00")])).await;
+    let conflicts = shop.calendar(2, json!({ "all": true })).await["conflicts"].take();
+    assert!(text(&conflicts[0]["summary"]).contains("first from 06:00 to 07:00"), "{conflicts}");
+}

@@ -151,3 +151,32 @@ async fn the_diagnosis_follows_the_stack() {
     let display = shop.display(&shop.display).await;
     assert!(display["timeZone"] == "Asia/Tokyo" && text(&display["localTime"]).ends_with("+09:00"), "{display}");
 }
+
+#[tokio::test]
+async fn it_says_that_a_screen_will_be_black_and_why_a_drill_yields() {
+    let shop = Shop::open().await;
+    shop.set_hours(json!([hours("07:00", "20:00")])).await;
+    let summary =
+        "\"Window\" shows the standby card until 20:00. Then it is black because of the closed hours of \"Shop\".";
+    assert_eq!(shop.explain(&shop.time(0, "12:00")).await["summary"], summary);
+
+    for (name, severity, drill) in [("Leak", "moderate", false), ("Quake", "extreme", true)] {
+        let template = shop.post("/v1/emergency-templates", json!({ "name": name, "severity": severity })).await.id();
+        shop.post("/v1/emergencies", json!({ "templateId": template, "drill": drill })).await.ok();
+    }
+    let now = shop.tool("explain_display", json!({ "displayId": shop.display })).await.ok();
+    assert!(reasons(&now)[1].contains("the emergency \"Leak\", as a drill yields to any real emergency."), "{now}");
+}
+
+#[tokio::test]
+async fn a_time_that_cannot_be_read_gets_an_example() {
+    let shop = Shop::open().await;
+    for (tool, input) in [
+        ("explain_display", json!({ "displayId": shop.display, "at": "2030-05-01T09:00" })),
+        ("quick_post", json!({ "all": true, "headline": "Hello", "expiresAt": "2h" })),
+        ("create_playlist", json!({ "name": "May", "items": [], "playWindow": { "endsAt": "2030-05-31" } })),
+    ] {
+        let failure = shop.tool(tool, input).await.failure("invalid_input");
+        assert!(text(&failure["hint"]).contains("2030-05-01T09:00:00+02:00"), "{failure}");
+    }
+}

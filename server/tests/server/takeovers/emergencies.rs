@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{MINUTE, cast, end, milliseconds, template, trigger, winner, winner_at, words_on};
 use crate::{
-    api::text,
+    api::{each, text},
     app::TestApp,
     samples::{RED, plain, png, showing},
     screen::Screen,
@@ -138,4 +138,40 @@ async fn a_pinned_key_starts_and_ends_emergencies_only_at_its_location() {
     let local = pinned.post("/v1/emergency-templates", json!({ "name": "Local" })).await.id();
     assert_eq!(trigger(&app, &local, json!({})).await.ok()["displayCount"], 1);
     pinned.delete(&format!("/v1/emergency-templates/{local}")).await.ok();
+}
+
+#[tokio::test]
+async fn ending_one_of_two_says_that_the_other_stays_and_an_ended_one_starts_again() {
+    let app = TestApp::start().await;
+    let (mut screen, _) = Screen::paired(&app, json!({ "name": "Lobby" })).await;
+    let fire = template(&app, "Fire").await;
+    let start = async || app.confirm("trigger_emergency", json!({ "templateId": fire })).await.result()["id"].take();
+    let (first, second) = (trigger(&app, &fire, json!({})).await.id(), start().await);
+
+    let preview = app.tool("end_takeover", json!({ "takeoverId": second })).await.ok();
+    assert!(
+        text(&preview["effect"]["warnings"][0]).contains("stays on 1 display: the emergency \"Fire\""),
+        "{preview}"
+    );
+    assert_eq!(each(&end(&app, text(&second)).await.ok()["stillActive"], "id"), [&first]);
+    assert_eq!(end(&app, &first).await.ok()["stillActive"], json!([]));
+
+    let third = start().await;
+    assert_ne!(third, second);
+    assert_eq!(winner(&mut screen).await.0, text(&third));
+}
+
+#[tokio::test]
+async fn a_pinned_key_learns_nothing_of_other_locations_by_ending_what_is_over() {
+    let app = TestApp::start().await;
+    let site = app.post("/v1/locations", json!({ "name": "Site" })).await.id();
+    Screen::paired(&app, json!({ "name": "Inside", "locationId": site })).await;
+    let (_, outside) = Screen::paired(&app, json!({ "name": "Outside" })).await;
+    let fire = template(&app, "Fire").await;
+    let everywhere = trigger(&app, &fire, json!({})).await.id();
+    trigger(&app, &fire, json!({ "displayId": outside })).await.ok();
+    end(&app, &everywhere).await.ok();
+
+    let answer = end(&app.new_key("manage", Some(&site)).await, &everywhere).await.ok();
+    assert_eq!((&answer["displayCount"], &answer["stillActive"]), (&json!(1), &json!([])));
 }
