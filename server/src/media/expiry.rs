@@ -20,17 +20,24 @@ pub struct Expire {
 }
 
 pub fn plan(cx: &mut Context, id: &MediaId, at: Time) -> Result<()> {
-    if at <= cx.now {
-        cx.warn("Its expiry has passed, so it does not play.".into());
+    if at > cx.now {
+        return EXPIRIES.start(cx, &Expire { id: id.clone() }, at);
     }
-    EXPIRIES.start(cx, &Expire { id: id.clone() }, at)
+    cx.warn("Its expiry has passed, so it does not play.".into());
+    // A job would change the item behind the caller's back, and outdate the version in the answer.
+    expire(cx.tx, id, cx.now).map(drop)
+}
+
+/// Archives an item that has expired and asks for that. It tells whether the item has expired.
+fn expire(tx: Tx, id: &MediaId, now: Time) -> Result<bool> {
+    let sql = "UPDATE media SET archived = archived OR archive_on_expiry
+               WHERE organization_id = $org AND id = $1 AND expires_at <= $2";
+    Ok(tx.run(sql, &[id, &now])? > 0)
 }
 
 impl Job for Expire {
     async fn run(self, services: &Services, scope: &Scope) -> Result<()> {
-        let sql = "UPDATE media SET archived = archived OR archive_on_expiry
-                   WHERE organization_id = $org AND id = $1 AND expires_at <= $2";
         let id = self.id.clone();
-        super::change(services, scope, &self.id, move |tx: Tx, now| Ok(tx.run(sql, &[&id, &now])? > 0)).await
+        super::change(services, scope, &self.id, move |tx, now| expire(tx, &id, now)).await
     }
 }

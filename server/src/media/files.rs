@@ -15,6 +15,7 @@ use crate::{
     db::{Json, Param, Scope, Tx},
     error::{Error, Kind, Result},
     id::MediaId,
+    operation::replay,
     services::Services,
 };
 
@@ -156,6 +157,8 @@ impl FileId {
             Ok(made) => made,
             Err(failure) => {
                 self.write(tx, "state = 'failed', progress = NULL, failure = $3", &[&failure])?;
+                // Whoever makes the same call again now wants another try.
+                replay::outdate(tx, &[&self.media_id])?;
                 return Ok(current == self.file_version);
             }
         };

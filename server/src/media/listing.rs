@@ -48,22 +48,27 @@ impl Query for ListMedia {
 
     async fn answer(self, call: &Call) -> Result<Page<Item>> {
         let Self { paging, kind, state, folder, tag, unused, archived } = self;
-        // Only the filters that are given, so that the plain list needs no join.
         let filters = [
-            (kind.is_some(), "f.kind = $2"),
-            (state.is_some(), "f.state = $3"),
+            (kind.is_some(), "t.kind = $2"),
+            (state.is_some(), "t.state = $3"),
             (folder.is_some(), "substr(t.folder_key, 1, length($4)) = $4"),
             (tag.is_some(), "t.id IN (SELECT media_id FROM media_tags WHERE organization_id = $org AND tag = $5)"),
             (
                 unused.is_some(),
-                "$6 <> EXISTS (SELECT 1 FROM uses WHERE used_id IN (t.id, f.font_key) AND organization_id = $org)",
+                "$6 <> EXISTS (SELECT 1 FROM uses
+                               WHERE used_id = coalesce(t.font_key, t.id) AND organization_id = $org)",
             ),
         ];
-        let given = filters.into_iter().filter(|(is_given, _)| *is_given);
-        let from = given.fold(format!("{FROM} AND t.archived = $1"), |sql, (_, filter)| format!("{sql} AND {filter}"));
+        let mut from = String::from("media t WHERE t.organization_id = $org AND t.archived = $1");
+        from.extend(filters.iter().filter(|(is_given, _)| *is_given).map(|(_, filter)| format!(" AND {filter}")));
         let (folder, tag) = (folder.map(|folder| folder.key()), tag.map(|tag| tag.key()));
         call.read(move |tx| {
-            paging.page(tx, COLUMNS, &from, &[&archived, &Json(kind), &Json(state), &folder, &tag, &unused])
+            // Only the page is joined to its files: counting over a join is several times as slow.
+            let Page::<MediaId> { items: ids, next_cursor, total } =
+                paging.page(tx, "t.id", &from, &[&archived, &Json(kind), &Json(state), &folder, &tag, &unused])?;
+            let sql =
+                format!("SELECT {COLUMNS} FROM {FROM} AND t.id IN (SELECT value FROM $each($1)) ORDER BY t.id DESC");
+            Ok(Page { items: tx.all(&sql, &[&Json(ids)])?, next_cursor, total })
         })
         .await
     }

@@ -77,7 +77,7 @@ impl Lookup {
             "{FROM} AND t.id IN (SELECT value FROM $each($2)
                                  UNION SELECT captions_id FROM media WHERE id IN (SELECT value FROM $each($2)))"
         );
-        let sql = format!("SELECT t.*, f.kind, f.duration_ms, f.pages, f.copies FROM {from} AND {PLAYS}");
+        let sql = format!("SELECT t.*, f.duration_ms, f.pages, f.copies FROM {from} AND {PLAYS}");
         lookup.ready =
             tx.all::<Ready>(&sql, &[&now, &Json(&ids)])?.into_iter().map(|item| (item.id.0.clone(), item)).collect();
 
@@ -87,8 +87,8 @@ impl Lookup {
                 State::AwaitingUpload => "still awaits its upload".into(),
                 State::Processing => "is still being converted; get_media can wait for it".into(),
                 State::Failed => format!("cannot be shown: {}", failure.unwrap_or_default().trim_end_matches('.')),
-                State::Ready if is_archived => "is archived; update_media can bring it back".into(),
-                State::Ready => "has expired; update_media can give it more time".into(),
+                State::Ready if is_archived => "is archived; PATCH /v1/media/{mediaId} can bring it back".into(),
+                State::Ready => "has expired; PATCH /v1/media/{mediaId} can give it more time".into(),
             };
             lookup.faults.insert(id, fault);
         }

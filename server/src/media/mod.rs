@@ -62,7 +62,7 @@ pub async fn work(services: &Services) {
 
 const FROM: &str = "media t LEFT JOIN media_files f ON f.media_id = t.id AND f.file_version = t.file_version
                     WHERE t.organization_id = $org";
-const COLUMNS: &str = "t.*, f.state, f.progress, f.failure, f.kind, f.mime_type, f.bytes, f.width, f.height,
+const COLUMNS: &str = "t.*, f.progress, f.failure, f.mime_type, f.bytes, f.width, f.height,
     f.duration_ms, f.pages, f.font_family,
     (SELECT json_group_array(tag ORDER BY tag) FROM media_tags WHERE media_id = t.id) AS tags,
     (SELECT json_object('fileVersion', r.file_version, 'state', r.state, 'progress', r.progress, 'failure', r.failure)
@@ -178,8 +178,12 @@ pub async fn converted(services: &Services, scope: &Scope, id: &MediaId, patienc
 
 /// Tells the rest of the server what an item now is. It gives the names by which others use it, which are to go live.
 fn announce(tx: Tx, id: &MediaId, now: Time) -> Result<Vec<String>> {
+    let sql = "UPDATE media SET version = version + 1, (kind, state, font_key) =
+                 (SELECT kind, state, font_key FROM media_files
+                  WHERE media_id = media.id AND file_version = media.file_version)
+               WHERE organization_id = $org AND id = $1";
+    tx.run(sql, &[id])?;
     let item = Item::get(tx, id)?;
-    tx.run("UPDATE media SET version = version + 1 WHERE organization_id = $org AND id = $1", &[id])?;
     content::declare(tx, id, ContentKind::Media, &item.name)?;
     match Lookup::of(tx, [&**id], now)?.shown(id) {
         Ok(_) => {

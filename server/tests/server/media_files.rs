@@ -36,6 +36,27 @@ pub fn pdf(colors: &[[u8; 3]]) -> Vec<u8> {
         objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 160 90]/Contents {} 0 R>>", objects.len() + 2));
         objects.push(format!("<</Length {}>>stream\n{paint}\nendstream", paint.len()));
     }
+    pdf_of(&objects)
+}
+
+/// A small PDF whose second page draws a form that draws the next ten times, and so on, fifteen deep.
+pub fn endless_pdf() -> Vec<u8> {
+    let calls = "/Next Do ".repeat(10);
+    let resources = |next: usize| format!("/Resources<</XObject<</Next {next} 0 R>>>>");
+    let stream = |entries: &str, text: &str| format!("<<{entries}/Length {}>>stream\n{text}\nendstream", text.len());
+    let form = |next, text| stream(&format!("/Subtype/Form/BBox[0 0 160 90]{}", resources(next)), text);
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        "<</Type/Pages/Kids[3 0 R 4 0 R]/Count 2/MediaBox[0 0 160 90]>>".into(),
+        "<</Type/Page/Parent 2 0 R>>".into(),
+        format!("<</Type/Page/Parent 2 0 R/Contents 5 0 R{}>>", resources(6)),
+        stream("", &calls),
+    ];
+    objects.extend((7..=21).map(|next| form(next, &calls)).chain([form(21, "")]));
+    pdf_of(&objects)
+}
+
+fn pdf_of(objects: &[String]) -> Vec<u8> {
     let (mut file, mut table) = (String::from("%PDF-1.4\n"), String::from("0000000000 65535 f \n"));
     for (index, object) in objects.iter().enumerate() {
         table += &format!("{:010} 00000 n \n", file.len());

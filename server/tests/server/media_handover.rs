@@ -128,6 +128,16 @@ async fn an_import_follows_redirects_once_and_says_why_it_fails() {
 }
 
 #[tokio::test]
+async fn an_import_that_has_failed_is_fetched_again_when_the_call_is_repeated() {
+    let app = TestApp::with(&["--allow-fetch", "127.0.0.1/32"]).await;
+    let (site, hits) = website("127.0.0.1").await;
+    for tries in [1, 2] {
+        assert_eq!(import(&app, &format!("{site}/gone")).await["state"], "failed");
+        assert_eq!(hits.load(Ordering::SeqCst), tries);
+    }
+}
+
+#[tokio::test]
 async fn an_import_reaches_no_private_address_that_is_not_allowed() {
     let (site, hits) = website("127.0.0.1").await;
     let app = TestApp::with(&["--allow-fetch", "127.0.0.2/32"]).await;

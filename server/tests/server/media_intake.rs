@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::{
     api::{Reply, text},
     app::{TestApp, eventually},
-    media_files::{assert_near, ended, made_by, pdf, preview, red_then_blue, sound},
+    media_files::{assert_near, ended, endless_pdf, made_by, pdf, preview, red_then_blue, sound},
     samples::{self, BLUE, RED, middle, showing},
 };
 
@@ -114,6 +114,14 @@ async fn a_conversion_past_its_memory_or_time_costs_one_upload() {
         assert!(item["state"] == "failed" && text(&item["failure"]).contains(cause), "{item}");
     }
     app.media("Modest", samples::png(8, 8, RED)).await;
+}
+
+#[tokio::test]
+async fn a_document_whose_later_page_never_ends_fails_at_the_time_limit() {
+    let app = TestApp::with(&["--max-conversion-seconds", "2"]).await;
+    let item = ended(&app, &app.upload("Endless", endless_pdf()).await.id()).await;
+    assert!(item["state"] == "failed" && text(&item["failure"]).contains("limit of 2 s"), "{item}");
+    assert_eq!(app.get("/v1/media?state=failed").await.ok()["total"], 1);
 }
 
 #[tokio::test]

@@ -48,6 +48,7 @@ async fn items_are_found_by_name_kind_folder_tag_and_use() {
         ("tag=food&unused=true", "Salad"),
         ("unused=false", "Soup"),
         ("state=failed", ""),
+        ("state=ready&kind=image", "Salad Soup"),
     ];
     for (query, expected) in cases {
         assert_eq!(names(&app, query).await, expected, "{query}");
@@ -160,6 +161,15 @@ async fn an_item_leaves_the_screen_when_it_expires_also_after_a_restart() {
     assert_eq!(update(&app, &filed, json!({ "archived": false })).await["expiresAt"], Value::Null);
     app.assign(&display, &filed).await.ok();
     assert_eq!(screen.playing().await.0, filed);
+}
+
+#[tokio::test]
+async fn an_expiry_that_has_passed_takes_effect_in_the_answer() {
+    let app = TestApp::start().await;
+    let id = app.media("Offer", samples::png(8, 8, RED)).await;
+    let item = update(&app, &id, json!({ "expiresAt": "2001-01-01T00:00:00Z", "archiveOnExpiry": true })).await;
+    assert_eq!(item["archived"], true);
+    update(&app, &id, json!({ "name": "Old offer", "expectedVersion": item["version"] })).await;
 }
 
 #[tokio::test]

@@ -132,6 +132,7 @@ CREATE TABLE uses (
 CREATE INDEX uses_by_used ON uses (used_id, stage, user_id, organization_id);
 
 -- `file_version` names the file that is in use. `folder_key` is the folder in lower case, with a slash after each name.
+-- `kind`, `state` and `font_key` repeat those of that file, so that a filtered list reads one index and no table.
 CREATE TABLE media (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -147,9 +148,14 @@ CREATE TABLE media (
   expires_at BIGINT,
   archive_on_expiry BOOLEAN NOT NULL DEFAULT FALSE,
   archived BOOLEAN NOT NULL DEFAULT FALSE,
-  created_at BIGINT NOT NULL
+  created_at BIGINT NOT NULL,
+  kind TEXT,
+  state TEXT,
+  font_key TEXT
 );
-CREATE INDEX media_listed ON media (organization_id, archived, id);
+CREATE INDEX media_listed ON media (organization_id, id, archived, kind, state, font_key, folder_key, name_key);
+CREATE INDEX media_by_folder ON media (organization_id, folder_key, folder) WHERE folder_key <> '';
+CREATE INDEX media_by_captions ON media (organization_id, captions_id) WHERE captions_id IS NOT NULL;
 
 CREATE TABLE media_tags (
   organization_id TEXT NOT NULL,
@@ -157,7 +163,7 @@ CREATE TABLE media_tags (
   tag TEXT NOT NULL,
   PRIMARY KEY (media_id, tag)
 );
-CREATE INDEX media_tags_by_tag ON media_tags (organization_id, tag);
+CREATE INDEX media_tags_by_tag ON media_tags (tag, organization_id, media_id);
 
 -- `hash` and `bytes` are the original's. `copies` holds the files that were made from it.
 CREATE TABLE media_files (
