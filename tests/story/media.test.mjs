@@ -12,12 +12,12 @@ const SCREEN = { width: 640, height: 360 };
 const RED = 170;
 const COLORS = {
   picture: [RED, 40, 40],
-  video: [RED, 220, 40],
-  'repeated video': [RED, 40, 220],
   'page 1': [RED, 220, 220],
   'page 2': [RED, 130, 40],
   'page 3': [RED, 220, 130],
-  'last picture': [RED, 40, 130],
+  'other picture': [RED, 40, 130],
+  video: [RED, 220, 40],
+  'repeated video': [RED, 40, 220],
 };
 const PAGES = ['page 1', 'page 2', 'page 3'];
 const [VIDEO_SECONDS, REPEATED_SECONDS, PAGE_SECONDS] = [4, 2, 3];
@@ -58,12 +58,12 @@ function fromPicture(turns) {
 for (const [renderer, decoders] of [['cpu', ''], ['gpu', '?decoders=1']]) {
   test(`media on the ${renderer} player, and in a browser with ${decoders ? 'one decoder' : 'all its decoders'}`, async t => {
     const { server, native, browser } = await rig(t, SCREEN);
-    const [picture, video, repeated, pages, last] = await Promise.all([
+    const [picture, video, repeated, pages, other] = await Promise.all([
       upload(server, 'picture.png', pictureFile(COLORS.picture)),
       upload(server, 'video.mp4', videoFile(COLORS.video, VIDEO_SECONDS, { hasSound: true })),
       upload(server, 'repeated.mp4', videoFile(COLORS['repeated video'], REPEATED_SECONDS)),
       upload(server, 'pages.pdf', documentFile(PAGES.map(page => COLORS[page]))),
-      upload(server, 'last.png', pictureFile(COLORS['last picture'])),
+      upload(server, 'other.png', pictureFile(COLORS['other picture'])),
     ]);
     const web = await server.call('POST', '/v1/web-displays', { name: 'Browser', contentId: picture });
     const [player, kiosk] = await Promise.all([native(renderer), browser(web.connectionUrl + decoders)]);
@@ -90,29 +90,21 @@ for (const [renderer, decoders] of [['cpu', ''], ['gpu', '?decoders=1']]) {
       }
     });
 
-    await t.test('picture, video, video on repeat, PDF and picture follow each other with no blank frame', async () => {
+    await t.test('picture, PDF, picture, video and video on repeat follow each other with no blank frame, and the PDF starts at page 1', async () => {
       await play([
         { contentId: picture, durationSeconds: 2 },
+        { contentId: pages, secondsPerPage: PAGE_SECONDS },
+        { contentId: other, durationSeconds: 2 },
         { contentId: video },
         { contentId: repeated, durationSeconds: 3 * REPEATED_SECONDS },
-        { contentId: pages, secondsPerPage: 2 },
-        { contentId: last, durationSeconds: 2 },
       ]);
       for (const turns of (await watch(displays, Object.keys(COLORS).length)).map(fromPicture)) {
         assert.deepEqual(turns.map(turn => turn.name), Object.keys(COLORS));
-        const [, once, thrice] = turns.map(turn => turn.frames);
+        for (const { name, seconds } of turns.slice(1, 1 + PAGES.length)) assert.equal(Math.round(seconds / PAGE_SECONDS), 1, `${name} lasted ${seconds} s`);
+        const [once, thrice] = turns.slice(-2).map(turn => turn.frames);
         assert.ok(new Set(once).size > FRAME_RATE / 2, `the video went through the frames ${once}`);
         const wraps = thrice.filter((frame, index) => frame < thrice[index - 1] - FRAME_RATE / 2);
         assert.ok(wraps.length >= 2, `the repeated video went through the frames ${thrice}`);
-      }
-    });
-
-    await t.test('a three-page PDF that is second in a playlist starts at page 1, and lasts its pages', async () => {
-      await assign(picture);
-      await play([{ contentId: picture, durationSeconds: 2 }, { contentId: pages, secondsPerPage: PAGE_SECONDS }]);
-      for (const turns of (await watch(displays, 1 + PAGES.length)).map(fromPicture)) {
-        assert.deepEqual(turns.map(turn => turn.name), ['picture', ...PAGES]);
-        for (const { name, seconds } of turns.slice(1)) assert.equal(Math.round(seconds / PAGE_SECONDS), 1, `${name} lasted ${seconds} s`);
       }
     });
   });

@@ -48,6 +48,11 @@ export function videoFile(color, seconds, { hasSound = false } = {}) {
   return ffmpeg(`${inputs} ${colors} -pix_fmt yuv420p -c:v libx264 -preset veryfast -g ${FRAME_RATE}`, 'mp4', Buffer.concat(frames));
 }
 
+/** Whether a file is an MP4. */
+export function isVideo(file) {
+  return file.includes('ftyp');
+}
+
 /** The number of the frame of a `videoFile` that a picture shows, in `area` if it does not fill it. */
 export function frameNumber(picture, [x, y, w, h] = [0, 0, picture.width, picture.height]) {
   const isSet = bit => pixelOf(picture, x + (w / 2) * (1 + (bit + 0.5) / BITS), y + h / 4)[1] > 127;

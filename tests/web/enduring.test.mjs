@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { becomesAlike } from '../support/pictures.mjs';
 import { until } from '../support/wait.mjs';
-import { BLUE, GREEN, RED, grab, onLan, plain, rig, storedFiles, turns, widget } from './rig.mjs';
+import { BLUE, GREEN, RED, cutOff, grab, onLan, plain, rig, storage, turns, widget } from './rig.mjs';
 
 const site = rig();
 
@@ -11,25 +11,21 @@ test('with a service worker it reloads while the server is down, and catches up 
   const { id, connectionUrl } = await site.display(plain(RED));
   const preview = await site.preview(plain(RED));
   const page = await site.open(connectionUrl);
-  await page.evaluate(() => navigator.serviceWorker.ready.then(() => null));
-  await until('the files to be stored', () => storedFiles(page));
-  await site.server.stop();
-  try {
+  await site.stored(id, page);
+  await site.withoutServer(page, async () => {
     await page.reload();
     await becomesAlike(() => grab(page), preview, 'the page with no server');
-  } finally {
-    await site.server.start();
-  }
+  });
   await site.assign(id, await site.publish(plain(GREEN)));
   await turns(page, GREEN);
 });
 
 test('on plain HTTP it starts from storage while the server does not answer', async () => {
-  const { connectionUrl } = await site.display(plain(RED));
+  const { id, connectionUrl } = await site.display(plain(RED));
   const page = await site.open(onLan(connectionUrl));
   assert.equal(await page.evaluate(() => isSecureContext), false);
-  await until('the files to be stored', () => storedFiles(page));
-  await page.route('**/v1/player/**', route => route.abort());
+  await site.stored(id, page);
+  await cutOff(page);
   await page.reload();
   await becomesAlike(() => grab(page), await site.preview(plain(RED)), 'the page from storage');
 });
@@ -46,6 +42,21 @@ test('a file that does not arrive leaves the last picture up, is reported, and i
   await page.unroute('**/blobs/*');
   await turns(page, BLUE);
   await until('the fault to end', async () => (await site.details(id)).diagnosis.cause === 'none');
+});
+
+test('a stored file that is cut short or gone is fetched again', async () => {
+  const { id, connectionUrl } = await site.display(plain(RED));
+  const page = await site.open(onLan(connectionUrl));
+  for (const isCut of [true, false]) {
+    await site.stored(id, page);
+    await page.evaluate(async isCut => {
+      const result = request => new Promise(resolve => (request.onsuccess = () => resolve(request.result)));
+      const blobs = (await result(indexedDB.open('placard'))).transaction('blobs', 'readwrite').objectStore('blobs');
+      for (const hash of await result(blobs.getAllKeys())) await result(isCut ? blobs.put(new Blob(['short']), hash) : blobs.delete(hash));
+    }, isCut);
+    await page.reload();
+    await becomesAlike(() => grab(page), await site.preview(plain(RED)), 'the page with its file restored');
+  }
 });
 
 test('a browser that forbids storage plays, and keeps its display across a reload', async () => {
@@ -67,7 +78,7 @@ test('a browser that forbids storage plays, and keeps its display across a reloa
 test('a program that does not fit in storage plays, and the one before it does not come back', async () => {
   const { id, connectionUrl } = await site.display(plain(RED));
   const page = await site.open(onLan(connectionUrl));
-  await until('the files to be stored', () => storedFiles(page));
+  await site.stored(id, page);
   await page.evaluate(() => {
     IDBObjectStore.prototype.put = function () {
       this.transaction.abort();
@@ -75,7 +86,7 @@ test('a program that does not fit in storage plays, and the one before it does n
   });
   await site.assign(id, await site.publish(plain(GREEN)));
   await turns(page, GREEN);
-  await until('the old files to be gone', async () => (await storedFiles(page)) === 0);
+  await until('the old files to be gone', async () => (await storage(page)).files.length === 0);
 });
 
 test('it holds a wake lock where there is one', async () => {

@@ -7,7 +7,7 @@ import { until } from '../support/wait.mjs';
 import { BLUE, GREEN, RED, grab, plain, rig, turns, widget } from './rig.mjs';
 
 const site = rig();
-const show = contentId => site.call('POST', '/v1/web-displays', { name: 'Browser', contentId });
+const { show } = site;
 
 /** Runs in the page: counts the most bitmaps that were ever loaded at once. */
 function countBitmaps() {

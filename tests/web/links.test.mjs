@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until } from '../support/wait.mjs';
-import { BLUE, GREEN, RED, onLan, pairingCode, plain, rig, storedFiles, turns } from './rig.mjs';
+import { BLUE, GREEN, RED, onLan, pairingCode, plain, rig, storage, turns } from './rig.mjs';
 
 const site = rig();
 const status = async id => (await site.details(id)).status;
@@ -96,10 +96,10 @@ test('deleting a display cuts its browser off, and leaves none of its content th
   const { id, connectionUrl } = await site.display(plain(RED));
   const page = await site.open(connectionUrl);
   await turns(page, RED);
-  await until('the files to be stored', async () => (await storedFiles(page)) > 0);
+  await site.stored(id, page);
   await site.call('DELETE', `/v1/web-displays/${id}`);
   await pairingCode(page);
   assert.equal(await page.locator('img').count(), 0);
-  await until('the files to be gone', async () => (await storedFiles(page)) === 0);
+  await until('the files to be gone', async () => (await storage(page)).files.length === 0);
   await pairingCode(await site.open(connectionUrl));
 });

@@ -1,13 +1,13 @@
 // Sound in a web display. Playwright's reading of a page counts as a touch, so an untouched one is asked through its server.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { frameNumber, pictureFile, soundFile, upload, videoFile } from '../support/media.mjs';
+import { frameNumber, pictureFile, soundFile, upload } from '../support/media.mjs';
 import { until } from '../support/wait.mjs';
 import { GREEN, RED, hideStorage, plain, rig, turns, widget } from './rig.mjs';
 
 const site = rig();
-const show = contentId => site.call('POST', '/v1/web-displays', { name: 'Browser', contentId });
-const clip = () => upload(site.server, 'clip.mp4', videoFile(GREEN, 8, { hasSound: true }));
+const { show } = site;
+const clip = () => site.clip(GREEN, 8, { hasSound: true });
 const isFaultless = async id => (await site.details(id)).diagnosis.cause === 'none';
 
 /** Waits until an element plays at this volume, where 0 is muted. */

@@ -6,7 +6,16 @@ import { sources } from './sources.mjs';
 
 const vectors = JSON.parse(readFileSync(new URL('../../shared/program/tests/vectors.json', import.meta.url), 'utf8'));
 const [timing] = sources('script', 'timing.js').values();
-const script = new Function(`${timing}; return { loopPosition, poseAt, nextChange, stepAt, changeoverAt };`)();
+const script = new Function(`${timing}; return { spanAt, loopPosition, poseAt, nextChange, stepAt, changeoverAt };`)();
+
+test('spans in timelines', () => {
+  const { timeline } = vectors;
+  for (const vector of vectors.spans) {
+    const row = vector.zone ? timeline.zones[vector.zone] : timeline.spans;
+    const expected = vector.found && { span: row[vector.found.span], loop: vector.found.loop, endsMs: row[vector.found.span + 1]?.startsMs ?? Infinity };
+    assert.deepEqual(script.spanAt(timeline, row, vector.nowMs), expected, vector.case);
+  }
+});
 
 test('positions in loops', () => {
   for (const vector of vectors.loops) {

@@ -1,24 +1,14 @@
 // Video in a web display: its clock, its poster, its decoders, and its screenshots.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { FRAME_RATE, VIDEO_TOLERANCE, frameNumber, upload, videoFile } from '../support/media.mjs';
-import { isNear, pixelOf, turned } from '../support/pictures.mjs';
+import { FRAME_RATE, frameNumber } from '../support/media.mjs';
+import { pixelOf, turned } from '../support/pictures.mjs';
 import { until } from '../support/wait.mjs';
-import { BLUE, GREEN, RED, SCREEN, grab, hideStorage, onLan, plain, rig, storedFiles, widget } from './rig.mjs';
+import { BLUE, GREEN, RED, SCREEN, cutOff, grab, hideStorage, moves, onLan, plain, rig, shows, spoilVideos, widget } from './rig.mjs';
 
 const site = rig();
 const [LEFT, RIGHT] = [[0, 100, 320, 180], [320, 100, 288, 162]];
-const clip = (color, seconds = 4) => upload(site.server, 'clip.mp4', videoFile(color, seconds));
-const shows = (picture, x, y, color) => isNear(pixelOf(picture, x, y), color, VIDEO_TOLERANCE);
-
-/** Waits until the pictures that `look` gives have shown three different frames of a video of this colour. */
-function moves(look, color, area = [0, 0, SCREEN.width, SCREEN.height]) {
-  const frames = new Set();
-  return until(`a video of ${color} to move`, async () => {
-    const picture = await look();
-    return shows(picture, area[0] + 10, area[1] + area[3] - 10, color) && frames.add(frameNumber(picture, area)).size >= 3;
-  });
-}
+const { clip } = site;
 
 async function twoVideos() {
   const [left, right] = await Promise.all([clip(GREEN), clip(BLUE)]);
@@ -45,8 +35,8 @@ test('widgets lie over a video, on the screen and in screenshots, and it plays o
   }
   assert.ok(!(await site.screenshotFacts(id)).videoHidden);
 
-  await until('the files to be stored', () => storedFiles(page));
-  await page.route('**/v1/player/**', route => route.abort());
+  await site.stored(id, page);
+  await cutOff(page);
   await page.reload();
   await moves(() => grab(page), GREEN);
 });
@@ -63,7 +53,7 @@ test('a video that does not loop stays on its last frame', async () => {
 
 test('a browser that joins a video late, or falls behind, comes into step with one that did not', async () => {
   const contentId = await clip(GREEN, 20);
-  const join = async () => site.open(`${(await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId })).connectionUrl}?decoders=1`);
+  const join = async () => site.open(`${(await site.show(contentId)).connectionUrl}?decoders=1`);
   // When the video would have begun, by the machine's clock, so that the two pages need not be read at the same moment.
   const originOf = page => page.$eval('#stage video', video => (video.paused ? NaN : Date.now() / 1000 - video.currentTime));
   const first = await join();
@@ -116,18 +106,14 @@ test('with one decoder, the video that leaves holds its frame under the one that
 });
 
 test('a video that the browser cannot decode shows its poster, and is reported', async () => {
-  const { id, connectionUrl } = await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId: await clip(GREEN) });
-  const spoilVideos = async route => {
-    const body = await (await route.fetch()).body();
-    await route.fulfill({ body: body.includes('ftyp') ? body.fill(0) : body });
-  };
-  const page = await site.open(connectionUrl, { prepare: page => page.route(/blobs|video\.mp4/, spoilVideos) });
+  const { id, connectionUrl } = await site.show(await clip(GREEN));
+  const page = await site.open(connectionUrl, { prepare: spoilVideos });
   assert.match(await site.fault(id), /cannot decode/);
   for (const picture of [await grab(page), await site.screenshot(id)]) assert.ok(shows(picture, 10, 10, GREEN));
 });
 
 test('a TV whose player cannot read stored files streams them, from an address that opens nothing else', async () => {
-  const { id, connectionUrl } = await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId: await clip(GREEN) });
+  const { id, connectionUrl } = await site.show(await clip(GREEN));
   const page = await site.open(connectionUrl, { prepare: page => page.addInitScript(hideStorage) });
   await moves(() => grab(page), GREEN);
   await until('no fault', async () => (await site.details(id)).diagnosis.cause === 'none');
@@ -146,7 +132,7 @@ test('a TV whose player cannot read stored files streams them, from an address t
 });
 
 test('where the page cannot read its video, a screenshot shows the poster and says so', async () => {
-  const { id, connectionUrl } = await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId: await clip(GREEN) });
+  const { id, connectionUrl } = await site.show(await clip(GREEN));
   const hideVideo = () => {
     const drawImage = CanvasRenderingContext2D.prototype.drawImage;
     CanvasRenderingContext2D.prototype.drawImage = function (source, ...area) {
@@ -162,7 +148,7 @@ test('where the page cannot read its video, a screenshot shows the poster and sa
 
 for (const rotation of [90, 180, 270]) {
   test(`at ${rotation} degrees a video is upright, though its file reaches the panel unturned`, async () => {
-    const { id, connectionUrl } = await site.call('POST', '/v1/web-displays', { name: 'Browser', contentId: await clip(GREEN), rotation });
+    const { id, connectionUrl } = await site.show(await clip(GREEN), { rotation });
     const viewport = rotation % 180 ? { width: SCREEN.height, height: SCREEN.width } : SCREEN;
     const page = await site.open(connectionUrl, { viewport });
     const netTurn = video => {

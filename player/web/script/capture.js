@@ -3,22 +3,20 @@
 /** @typedef {{image: Blob, videoHidden: boolean}} Capture The flag says that a poster stands in for a playing video. */
 
 /**
- * An upright image of a picture on a stage of this size.
- * @param {Picture} picture
- * @param {Size} stage
+ * An upright image of what is playing.
+ * @param {Playback} playback
  * @param {number} longSide The image is shrunk to this.
  * @param {'image/png' | 'image/jpeg'} type
  * @returns {Promise<Capture>}
  */
-function capture(picture, stage, longSide, type) {
+function capture({ stage, clips }, longSide, type) {
   return new Promise((resolve, reject) => {
-    const shrink = Math.min(1, longSide / Math.max(stage.width, stage.height));
-    const context = canvasOf({ width: stage.width * shrink, height: stage.height * shrink });
-    context.fillStyle = cssColor(picture.composition.background);
-    context.fillRect(0, 0, stage.width, stage.height);
-    context.scale(picture.scale * shrink, picture.scale * shrink);
-    drawSprite(context, picture.root);
-    const videoHidden = picture.clips.some(clip => clip.isHidden);
+    const { width, height } = stage.size;
+    const shrink = Math.min(1, longSide / Math.max(width, height));
+    const context = canvasOf({ width: width * shrink, height: height * shrink });
+    context.scale(shrink, shrink);
+    stage.draw(context);
+    const videoHidden = clips.some(clip => clip.isHidden);
     const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden }) : reject(new Error('the image could not be encoded')));
     context.canvas.toBlob(deliver, type, 0.8);
   });
@@ -47,7 +45,7 @@ function drawSprite(context, sprite) {
   clip(context, rectOf({ width: rect.w, height: rect.h }), radius);
   if (left || top || right || bottom) clip(context, { x: left, y: top, w: rect.w - left - right, h: rect.h - top - bottom }, 0);
   context.globalAlpha = opacity;
-  if (opacity < 1 && (sprite.children.length > 0 || sprite.face instanceof Clip)) {
+  if (opacity < 1 && (sprite.children.length > 0 || sprite.face instanceof Clip || sprite.face instanceof Zone)) {
     // A group fades as one: its layers must not show through each other, nor a poster through its video.
     const group = canvasOf({ width: rect.w, height: rect.h });
     drawContent(group, sprite);

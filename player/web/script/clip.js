@@ -33,11 +33,12 @@ class Clip {
     this.retryAt = 0;
   }
 
-  load() {
+  /** @param {Cue} cue */
+  load({ isUrgent }) {
     const { files, decoders } = this.equipment;
     const fetched = files.recording(this.video.file, 'video.mp4').then(recording => {
       this.recording = recording;
-      return decoders.explore(recording);
+      return isUrgent ? null : decoders.explore(recording);
     });
     return Promise.all([this.poster.load(), fetched]);
   }

@@ -47,15 +47,15 @@ class Commands {
    * @param {?string} revision The server's latest.
    */
   captureIfDue(revision) {
-    const { stage, showing, fault } = this.playback;
-    const isSettled = fault !== null || (showing !== null && showing.revision === revision);
-    if (!isSettled || !stage.isAtRest) return;
+    const { showing, fault } = this.playback;
+    const hasArrived = fault !== null || (showing !== null && showing.revision === revision);
+    if (!hasArrived || !this.playback.isSettled) return;
     const asked = this.screenshots.splice(0);
     const fail = (/** @type {string} */ id, /** @type {?string} */ error) => {
       this.results.push({ id, error });
       this.onResult();
     };
-    if (!stage.current || !showing) return asked.forEach(id => fail(id, fault));
+    if (!showing) return asked.forEach(id => fail(id, fault));
     if (asked.length === 0 && this.captured === showing.revision) return;
 
     this.captured = showing.revision;
@@ -65,12 +65,12 @@ class Commands {
       this.onResult();
     }, ROUTINE_CAPTURE_MS);
     if (asked.length === 0) {
-      const small = capture(stage.current.picture, stage.size, ROUTINE_CAPTURE_SIDE, 'image/jpeg');
+      const small = capture(this.playback, ROUTINE_CAPTURE_SIDE, 'image/jpeg');
       // The next routine capture makes up for one that is lost.
       small.then(taken => this.server.upload(taken, showing, null)).catch(() => null);
       return;
     }
-    const full = capture(stage.current.picture, stage.size, Infinity, 'image/png');
+    const full = capture(this.playback, Infinity, 'image/png');
     for (const id of asked) {
       full.then(taken => this.server.upload(taken, showing, id)).catch((/** @type {Error} */ error) => fail(id, error.message));
     }

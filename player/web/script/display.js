@@ -8,15 +8,18 @@ class Display {
   constructor(identity) {
     const server = new Server(identity);
     this.identity = identity;
-    this.clock = new Clock();
-    this.store = new Store(identity.key);
-    this.files = new Files(server, this.store);
+    this.clock = new Clock(identity.key);
+    /** @type {Files} */
+    this.files = new Files(server, new Store(identity.key), () => this.playback.reconsider());
     const speaker = new Speaker(() => this.changed());
     this.decoders = new Decoders(identity.decoders, speaker);
-    this.playback = new Playback(byId('stage'), { files: this.files, decoders: this.decoders, speaker }, this.clock, () => this.changed());
+    this.playback = new Playback(byId('stage'), { files: this.files, decoders: this.decoders, speaker, clock: this.clock }, () => this.changed());
     this.commands = new Commands(server, this.playback, () => this.changed());
-    this.link = new Link(server, () => this.report(), this.receive.bind(this), showTrouble);
+    this.link = new Link(server, () => this.report(), this.receive.bind(this), error => this.lose(error));
     this.hasAnswer = false;
+    /** Whether the last check-in failed. */
+    this.isCutOff = false;
+    this.rotation = 0;
     /** @type {?string} */
     this.revision = null;
     this.reportedSize = this.playback.stage.size;
@@ -29,11 +32,11 @@ class Display {
     document.addEventListener('visibilitychange', () => this.changed());
     onTouch(() => this.playback.touched());
     keepAwake(this.identity.video, this.decoders);
-    this.link.send();
-    this.store.load().then(saved => {
+    this.files.restore().then(saved => {
+      this.link.send();
       if (!saved || this.hasAnswer) return;
-      this.clock.offsetMs = saved.clockOffsetMs;
       this.turnTo(saved.program.rotation);
+      this.playback.channel.kept = saved.kept;
       this.playback.play(saved.revision, saved.program);
     });
   }
@@ -73,7 +76,9 @@ class Display {
     const clockMoved = this.clock.learn(answer, roundTripMs);
     const isNews = answer.revision !== this.revision;
     this.hasAnswer = true;
+    this.isCutOff = false;
     this.revision = answer.revision;
+    this.files.connect(!answer.pairing);
     if (answer.pairing && isNews) {
       this.playback.stop();
       this.files.wipe();
@@ -84,29 +89,54 @@ class Display {
       // After a quarter turn, this program was composed for the wrong shape. The next check-in fetches the right one.
       if (this.reportedSize.width !== sent.capabilities.size.width) this.revision = null;
       else this.playback.play(answer.revision, answer.program);
-    } else if (clockMoved && !this.playback.fault) {
-      this.playback.step();
+    } else if (clockMoved) {
+      this.playback.reconsider();
     }
     this.commands.receive(answer.commands, sent.results);
     this.changed();
   }
 
+  /** @param {RequestError} error */
+  lose(error) {
+    if (!this.isCutOff) this.clock.save();
+    this.isCutOff = true;
+    this.files.connect(false);
+    showTrouble(error);
+    this.changed();
+  }
+
   changed() {
-    if (this.playback.showing) hideNotices();
+    const item = this.playback.channel.staged;
+    if (item) hideNotices();
+    showLastConfirmed(this.isCutOff && item && item.levelKind === 'emergency' ? this.clock.confirmedMs : null);
     this.commands.captureIfDue(this.revision);
     this.link.update();
   }
 
   /** @param {?number} rotation The server's, which wins over the one in the URL. */
   turnTo(rotation) {
-    const stage = this.playback.stage;
-    stage.rotation = rotation === null ? this.identity.rotation : rotation;
-    stage.layOut();
-    this.reportedSize = stage.size;
+    this.rotation = rotation === null ? this.identity.rotation : rotation;
+    this.layOut();
+    this.reportedSize = this.playback.stage.size;
+  }
+
+  /** Fits the stage to the window, upright and in device pixels. */
+  layOut() {
+    const ratio = window.devicePixelRatio || 1;
+    const { clientWidth, clientHeight } = document.body;
+    const sides = [clientWidth, clientHeight].map(side => Math.max(1, Math.round(side * ratio)));
+    const [width, height] = this.rotation % 180 ? sides.reverse() : sides;
+    const style = this.playback.stage.element.style;
+    style.width = `${width}px`;
+    style.height = `${height}px`;
+    style.fontSize = `${Math.min(width, height) / 33}px`;
+    style.transform = `translate(${clientWidth / 2}px, ${clientHeight / 2}px) rotate(${this.rotation}deg) ` +
+      `scale(${1 / ratio}) translate(${-width / 2}px, ${-height / 2}px)`;
+    this.playback.stage.resize({ width, height });
   }
 
   resized() {
-    this.playback.stage.layOut();
+    this.layOut();
     clearTimeout(this.resizeTimer);
     this.resizeTimer = setTimeout(() => {
       this.reportedSize = this.playback.stage.size;

@@ -1,31 +1,69 @@
-// A program's files, from memory, from storage or from the server, whichever has them first.
+// A program's files: which are at hand, in storage or else in memory, and which are still to be fetched.
 
 class Files {
   /**
    * @param {Server} server
    * @param {Store} store
+   * @param {() => void} onChange Called when a file has arrived, has failed to, or has been lost.
    */
-  constructor(server, store) {
+  constructor(server, store, onChange) {
     this.server = server;
     this.store = store;
-    /** @type {Map<string, Promise<Blob>>} */
-    this.known = new Map();
-    /** @type {Set<string>} Files whose stored copy may be damaged. */
-    this.suspect = new Set();
-    /** @type {?Program} */
-    this.program = null;
+    this.onChange = onChange;
+    this.downloads = new Downloads(server, (blob, file) => this.add(blob, file), onChange);
+    /** @type {Map<string, ?Blob>} By hash: the file, or null for one that is in storage. */
+    this.atHand = new Map();
+    /** @type {BlobRef[]} The program's, the most urgent first. */
+    this.needed = [];
+    /** Resolves to whether the program is stored. Without it, its files would be of no use there. */
+    this.saved = Promise.resolve(false);
+  }
+
+  /** Finds what is in storage, and gives the program that it belongs to. */
+  restore() {
+    return Promise.all([this.store.load(), this.store.hashes()]).then(([saved, hashes]) => {
+      hashes.forEach(hash => this.atHand.set(hash, null));
+      return saved;
+    });
+  }
+
+  get isComplete() {
+    return this.downloads.queue.length === 0;
+  }
+
+  get fault() {
+    const [failure] = Array.from(this.downloads.failures.values());
+    return failure ? `some of the program's files cannot be fetched: ${failure.cause}` : null;
   }
 
   /** @param {BlobRef} blob */
+  has(blob) {
+    return this.atHand.has(blob.hash);
+  }
+
+  /**
+   * Why some of these are not on their way, if so.
+   * @param {BlobRef[]} blobs
+   */
+  troubleWith(blobs) {
+    const lacking = blobs.filter(blob => !this.has(blob));
+    const failure = lacking.map(blob => this.downloads.failures.get(blob.hash)).find(Boolean);
+    if (failure) return failure.cause;
+    return lacking.length > 0 && !this.downloads.isConnected ? UNREACHABLE : null;
+  }
+
+  /**
+   * A file that is at hand.
+   * @param {BlobRef} blob
+   * @returns {Promise<Blob>}
+   */
   get(blob) {
-    let file = this.known.get(blob.hash);
-    if (!file) {
-      const stored = this.suspect.has(blob.hash) ? Promise.resolve(null) : this.store.blob(blob.hash);
-      file = stored.then(copy => (copy && copy.size === blob.bytes ? copy : this.server.download(blob)));
-      file.catch(() => this.known.delete(blob.hash));
-      this.known.set(blob.hash, file);
-    }
-    return file;
+    if (!this.has(blob)) return Promise.reject(new Error('a file has not been fetched yet'));
+    return Promise.resolve(this.atHand.get(blob.hash) || this.store.blob(blob.hash)).then(file => {
+      if (file && file.size === blob.bytes) return file;
+      this.distrust(blob);
+      throw new Error('a stored file is damaged or gone');
+    });
   }
 
   /**
@@ -39,63 +77,80 @@ class Files {
   }
 
   /**
-   * Makes the next `get` ask the server.
+   * Fetches a file again.
    * @param {BlobRef} blob
    */
   distrust(blob) {
-    this.known.delete(blob.hash);
-    this.suspect.add(blob.hash);
+    if (!this.atHand.delete(blob.hash)) return;
+    this.fetch(this.needed);
+  }
+
+  /** @param {boolean} isConnected */
+  connect(isConnected) {
+    if (this.downloads.isConnected === isConnected) return;
+    this.downloads.isConnected = isConnected;
+    this.downloads.advance();
+    this.onChange();
   }
 
   /**
-   * Fetches all of a program's files and stores them with it, unless a later program overtakes it.
-   * @param {string} revision
-   * @param {Program} program
-   * @param {Clock} clock
+   * Stores a program at once, drops the files that it does not name, and fetches those that are lacking.
+   * @param {State} state
+   * @param {BlobRef[]} needed
+   * @param {BlobRef[]} spares Others to hold on to.
    */
-  keep(revision, program, clock) {
-    if (this.program === program) return;
-    this.program = program;
-    const blobs = blobsOf(program);
-    const needed = new Set(blobs.map(blob => blob.hash));
-    Array.from(this.known.keys()).filter(hash => !needed.has(hash)).forEach(hash => this.known.delete(hash));
+  keep(state, needed, spares) {
+    const hashes = new Set(needed.concat(spares).map(blob => blob.hash));
+    Array.from(this.atHand.keys()).filter(hash => !hashes.has(hash)).forEach(hash => this.atHand.delete(hash));
+    const save = () => this.store.save(state, Array.from(hashes));
+    // Storage that is too small for both programs may hold the new one, and must not bring the old one back.
+    const saveAlone = () => this.saved === saved && this.store.wipe().then(() => {
+      if (this.saved !== saved) return false;
+      Array.from(this.atHand.keys()).filter(hash => !this.atHand.get(hash)).forEach(hash => this.atHand.delete(hash));
+      this.fetch(this.needed);
+      return save();
+    });
+    /** @type {Promise<boolean>} */
+    const saved = save().then(isStored => isStored || saveAlone());
+    this.saved = saved;
+    this.atHand.forEach((file, hash) => file && this.shelve(hash, file));
+    this.fetch(needed);
+  }
 
-    /** @type {Map<string, Blob>[]} */
-    const [all, added] = [new Map(), new Map()];
-    const collect = (/** @type {BlobRef} */ blob) => this.get(blob).then(file => this.store.blob(blob.hash).then(copy => {
-      all.set(blob.hash, file);
-      if (!copy || copy.size !== file.size || this.suspect.has(blob.hash)) added.set(blob.hash, file);
-    }));
-    const isWanted = () => this.program === program;
-    const save = (/** @type {Map<string, Blob>} */ files) => isWanted() && this.store.save({ revision, program, clockOffsetMs: clock.offsetMs }, files);
-    inTurn(blobs, blob => (isWanted() ? collect(blob) : null)).then(
-      () => {
-        if (isWanted()) this.suspect.clear();
-        // Storage that is too small for both programs may hold the new one, and must not bring the old one back.
-        const saveAlone = () => isWanted() && this.store.wipe().then(() => save(all));
-        Promise.resolve(save(added)).then(isStored => isStored || saveAlone()).then(isStored => {
-          // From now on the stored copies serve, and the downloads need not stay in memory.
-          if (isStored) added.forEach((_, hash) => this.known.delete(hash));
-        });
-      },
-      () => {
-        if (isWanted()) this.program = null;
-      }
-    );
+  /** @param {BlobRef[]} needed The most urgent first. */
+  fetch(needed) {
+    // A map keeps each key where it first came.
+    const once = new Map(needed.map(blob => [blob.hash, blob]));
+    this.needed = Array.from(once.values());
+    this.downloads.want(this.needed.filter(blob => !this.has(blob)));
+  }
+
+  /**
+   * @param {BlobRef} blob
+   * @param {Blob} file
+   */
+  add(blob, file) {
+    this.atHand.set(blob.hash, file);
+    this.shelve(blob.hash, file);
+    this.onChange();
+  }
+
+  /**
+   * Moves a file from memory to storage, if there is room.
+   * @param {string} hash
+   * @param {Blob} file
+   */
+  shelve(hash, file) {
+    const isCurrent = () => this.atHand.get(hash) === file;
+    this.saved.then(isSaved => isSaved && isCurrent() && this.store.put(hash, file)).then(isStored => {
+      if (isStored && isCurrent()) this.atHand.set(hash, null);
+    });
   }
 
   wipe() {
-    this.program = null;
-    this.known.clear();
+    this.saved = Promise.resolve(false);
+    this.atHand.clear();
+    this.fetch([]);
     this.store.wipe();
   }
-}
-
-/**
- * Fetches files one after another. All at once, a long document would take every connection, the check-in's too.
- * @param {BlobRef[]} blobs
- * @param {(blob: BlobRef) => unknown} fetchOne
- */
-function inTurn(blobs, fetchOne) {
-  return blobs.reduce((before, blob) => before.then(() => fetchOne(blob)), /** @type {Promise<unknown>} */ (Promise.resolve()));
 }

@@ -24,9 +24,9 @@ class Flipbook {
 
   /**
    * Decodes the frame to begin with.
-   * @param {number} playedMs
+   * @param {Cue} cue
    */
-  load(playedMs) {
+  load({ playedMs }) {
     const step = stepAt(this.book, playedMs);
     const frame = step && this.book.steps[step.index].frame;
     return frame === null ? Promise.resolve() : this.decode(frame, playedMs);

@@ -1,4 +1,4 @@
-// What shows while there is no picture: the pairing code, or word that the display is getting ready.
+// What the page says itself: the pairing code, that it is getting ready, and how old its word of an emergency is.
 
 /** @param {string} id */
 function byId(id) {
@@ -29,6 +29,16 @@ function showTrouble(error) {
   byId('trouble').textContent = error.status === 429
     ? 'There have been too many tries from this network. Check the link; this screen will try again by itself.'
     : 'Waiting for the server. This screen will start by itself.';
+}
+
+/** @param {?number} confirmedMs When the server last said that the emergency holds. Null takes the notice away. */
+function showLastConfirmed(confirmedMs) {
+  const notice = byId('unconfirmed');
+  notice.hidden = confirmedMs === null;
+  if (confirmedMs === null) return;
+  // The zone is named, because a TV's own is often not the one on the wall.
+  const time = new Date(confirmedMs).toLocaleString(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', timeZoneName: 'short' });
+  notice.textContent = `No connection. Last confirmed ${time}`;
 }
 
 function hideNotices() {

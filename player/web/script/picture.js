@@ -1,26 +1,34 @@
 // A composition with its files at hand and its first frame decoded, fitted to the stage on its background colour.
 
 /**
- * @typedef {{files: Files, decoders: Decoders, speaker: Speaker}} Equipment What all pictures share.
- * @typedef {{playedMs: number, lastsMs: number, isLeaving: boolean}} Progress How far a picture is into its turn.
- * @typedef {Still | Flipbook | Clip} Face What a layer shows, besides a colour or other layers.
+ * @typedef {object} Equipment What all pictures share.
+ * @property {Files} files
+ * @property {Decoders} decoders
+ * @property {Speaker} speaker
+ * @property {Clock} clock
+ * @property {?Lineup} lineup
+ * @property {number} news Counts the changes after which every channel must choose afresh.
+ * @property {() => void} wake Brings everything to this instant.
+ *
+ * @typedef {{atMs: number, playedMs: number, isUrgent: boolean}} Cue When a picture is to appear, and how far into its turn.
+ * @typedef {{nowMs: number, playedMs: number, lastsMs: number, isLeaving: boolean}} Progress How far a picture is into its turn.
+ * @typedef {Still | Flipbook | Clip | Zone} Face What a layer shows, besides a colour or other layers.
  */
 
 class Picture {
   /**
-   * Resolves once the picture can be shown whole, and can play to its end with no network.
+   * Resolves once the picture can be shown whole.
    * @param {Composition} composition
    * @param {Equipment} equipment
-   * @param {() => number} playedMs How far it would be into its turn if it appeared now.
+   * @param {Cue} cue
+   * @returns {Promise<Picture>}
    */
-  static load(composition, equipment, playedMs) {
-    return inTurn(blobsOfLayers(composition.layers), blob => equipment.files.get(blob)).then(() => {
-      const picture = new Picture(composition, equipment);
-      const loads = picture.faces.map(face => face.load(playedMs()));
-      return Promise.all(loads).then(() => picture, error => {
-        Promise.all(loads.map(load => load.then(null, () => null))).then(() => picture.dispose());
-        throw error;
-      });
+  static load(composition, equipment, cue) {
+    const picture = new Picture(composition, equipment);
+    const loads = picture.faces.map(face => face.load(cue));
+    return Promise.all(loads).then(() => picture, error => {
+      Promise.all(loads.map(load => load.then(null, () => null))).then(() => picture.dispose());
+      throw error;
     });
   }
 
@@ -37,7 +45,10 @@ class Picture {
     this.root = new Sprite(whole, equipment, motions);
     this.faces = this.root.faces();
     this.clips = this.faces.filter(face => face instanceof Clip);
-    this.scale = 1;
+    /** @type {Zone[]} */
+    this.zones = this.faces.filter(face => face instanceof Zone);
+    this.zones.forEach(zone => this.root.pane.appendChild(zone.cover.element));
+    this.scale = { x: 1, y: 1 };
     this.element = layerElement();
     this.element.classList.add('picture');
     this.element.appendChild(this.root.element);
@@ -46,18 +57,22 @@ class Picture {
   /**
    * Where the stage has another shape, the background grows to fill it, and arrives and leaves with the rest.
    * @param {Size} stage
+   * @param {boolean} stretches Whether to cover the stage exactly instead.
    */
-  fit(stage) {
+  fit(stage, stretches) {
     const { width, height } = this.composition.size;
-    const scale = Math.min(stage.width / width, stage.height / height);
+    const [x, y] = [stage.width / width, stage.height / height];
     // With no window manager, Chromium's window is a pixel short of the screen. Scaling by that would blur all text.
-    this.scale = Math.abs(scale - 1) * Math.min(width, height) <= 2 ? 1 : scale;
-    const whole = rectOf({ width: Math.ceil(stage.width / this.scale), height: Math.ceil(stage.height / this.scale) });
+    const even = Math.abs(Math.min(x, y) - 1) * Math.min(width, height) <= 2 ? 1 : Math.min(x, y);
+    const size = stretches ? this.composition.size : { width: Math.ceil(stage.width / even), height: Math.ceil(stage.height / even) };
+    const whole = rectOf(size);
+    this.scale = stretches ? { x, y } : { x: even, y: even };
+    this.zones.forEach(zone => zone.cover.resize(size));
     this.root.setRect(whole);
     this.root.children[0].setRect({ x: (whole.w - width) >> 1, y: (whole.h - height) >> 1, w: width, h: height });
     this.element.style.width = `${whole.w}px`;
     this.element.style.height = `${whole.h}px`;
-    this.element.style.transform = `scale(${this.scale})`;
+    this.element.style.transform = `scale(${this.scale.x}, ${this.scale.y})`;
   }
 
   /**
@@ -76,9 +91,32 @@ class Picture {
   /**
    * Brings its flipbooks and videos to a time. Returns the milliseconds until one of them needs this again, or Infinity.
    * @param {Progress} progress
+   * @returns {number}
    */
   play(progress) {
     return Math.min(...this.faces.map(face => face.advance(progress)));
+  }
+
+  /**
+   * Its videos and those of its zones, without any that a `fullscreen` item hides.
+   * @param {number} rank The best that any of them gets.
+   * @param {number} nowMs
+   * @returns {Claim[]}
+   */
+  claims(rank, nowMs) {
+    const covering = this.zones.filter(zone => zone.cover.current).slice(-1);
+    const own = covering.length > 0 ? [] : this.clips.map(clip => ({ clip, rank }));
+    const inner = flatten((covering.length > 0 ? covering : this.zones).map(zone => zone.channel.claims(nowMs)));
+    return own.concat(inner.map(claim => ({ clip: claim.clip, rank: Math.max(rank, claim.rank) })));
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    context.save();
+    context.scale(this.scale.x, this.scale.y);
+    drawSprite(context, this.root);
+    this.zones.forEach(zone => zone.cover.draw(context));
+    context.restore();
   }
 
   dispose() {

@@ -1,36 +1,47 @@
-// Puts the item that is due on the stage. Whatever goes wrong, the last good picture stays up.
+// Plays a program on the screen. One loop moves everything, and sleeps until something next changes.
 
 class Playback {
   /**
    * @param {HTMLElement} element
-   * @param {Equipment} equipment
-   * @param {Clock} clock
-   * @param {() => void} onChange Called when `showing` or `faults` may have changed.
+   * @param {{files: Files, decoders: Decoders, speaker: Speaker, clock: Clock}} devices
+   * @param {() => void} onChange Called when `showing`, `isSettled` or `faults` may have changed.
    */
-  constructor(element, equipment, clock, onChange) {
-    this.stage = new Stage(element, equipment.decoders, () => this.settle());
-    this.soundtrack = new Soundtrack(equipment, clock, onChange);
-    this.equipment = equipment;
-    this.clock = clock;
+  constructor(element, devices, onChange) {
+    /** @type {Equipment} */
+    this.equipment = Object.assign({ lineup: null, news: 0, wake: () => this.animate() }, devices);
+    this.stage = new Stage(element, 'screen');
+    this.channel = new Channel(null, this.stage, null, this.equipment);
+    this.soundtrack = new Soundtrack(this.equipment, onChange);
     this.onChange = onChange;
-    /** @type {?{revision: string, program: Program}} */
-    this.playing = null;
-    /** @type {?{key: string, showing: Showing}} What is on the stage, though it may still be arriving. */
-    this.staged = null;
     /** @type {?Showing} What has arrived. */
     this.showing = null;
-    /** @type {?string} Why the item that is due is not on the stage. */
-    this.fault = null;
-    /** @type {Map<string, Promise<Picture>>} The item that is due and the next, until they go on the stage. */
-    this.prepared = new Map();
-    this.backoff = new Backoff();
+    /** @type {Clip[]} The videos that are meant to play now. */
+    this.clips = [];
+    /** @type {?Span} The one for which the downloads were put in order. */
+    this.span = null;
+    /** Whether files are being held for pictures of an earlier program. */
+    this.holdsSpares = false;
+    this.lastState = '';
+    this.frame = 0;
     this.timer = 0;
-    /** Counts calls of `step`, so that a slow load can tell that it has been overtaken. */
-    this.steps = 0;
+    document.addEventListener('visibilitychange', () => this.animate());
+  }
+
+  /** Why the item that is due is not on the stage. */
+  get fault() {
+    return this.channel.fault;
+  }
+
+  /** Whether nothing is arriving or about to, in any zone either. */
+  get isSettled() {
+    return this.channel.family.every(channel => channel.isSettled);
   }
 
   get faults() {
-    return [this.fault, ...this.stage.faults, this.soundtrack.fault, this.equipment.speaker.fault];
+    const { decoders: { count }, files, speaker } = this.equipment;
+    const shown = this.channel.family.map(channel => [channel.fault, ...flatten(channel.stages.map(stage => stage.faults))]);
+    const shortage = `the scene has ${this.clips.length} videos and this browser plays ${count} at a time, so the rest show their posters`;
+    return [...flatten(shown), this.clips.length > count ? shortage : null, this.soundtrack.fault, speaker.fault, files.fault];
   }
 
   /**
@@ -38,117 +49,110 @@ class Playback {
    * @param {Program} program
    */
   play(revision, program) {
-    this.playing = { revision, program };
-    this.fault = null;
-    this.backoff.reset();
-    this.equipment.speaker.volume = program.volume === undefined ? 100 : program.volume;
+    const { speaker } = this.equipment;
+    this.equipment.lineup = new Lineup(revision, program);
+    speaker.volume = program.volume === undefined ? 100 : program.volume;
     // If this program has sound, it finds out for itself.
-    this.equipment.speaker.isRefused = false;
-    this.soundtrack.play(program.default);
-    this.step();
+    speaker.isRefused = false;
+    this.keep(true);
+    this.reconsider();
+    this.soundtrack.follow();
   }
 
   stop() {
-    this.playing = this.staged = this.showing = this.fault = null;
+    this.equipment.lineup = null;
     this.equipment.speaker.isRefused = false;
-    this.soundtrack.play(null);
-    this.stage.clear();
-    this.stage.animate();
-    this.step();
+    this.channel.clear();
+    this.reconsider();
+  }
+
+  /**
+   * Stores the program, and has its files fetched.
+   * @param {boolean} holdsSpares Whether what has been on may still have to stand in.
+   */
+  keep(holdsSpares) {
+    const { lineup, files, clock } = this.equipment;
+    if (!lineup) return;
+    const kept = holdsSpares ? this.channel.kept : null;
+    const items = holdsSpares ? [kept, ...this.channel.family.map(channel => channel.staged)] : [];
+    const spares = flatten(items.map(item => (item ? item.blobs.concat(item.backing.sound || []) : [])));
+    const needed = lineup.blobsByNeed(clock.now());
+    const hashes = new Set(needed.map(blob => blob.hash));
+    this.holdsSpares = spares.some(blob => !hashes.has(blob.hash));
+    this.span = lineup.spanAt(clock.now());
+    files.keep({ revision: lineup.revision, program: lineup.program, kept, savedAt: clock.now() }, needed, spares);
   }
 
   /** Tries sound again. Some browsers allow it only from within the handler of a key or a tap. */
   touched() {
     this.equipment.speaker.isRefused = false;
-    this.stage.animate();
+    this.animate();
     this.soundtrack.follow();
     this.onChange();
   }
 
-  /** Shows what is due now, and sets a timer for when that ends. */
-  step() {
-    const step = ++this.steps;
-    clearTimeout(this.timer);
-    const position = this.playing && loopPosition(this.playing.program.default, this.clock.now());
-    if (!this.playing || !position) return this.discardAllBut([]);
-    const { revision, program } = this.playing;
-    const [due, next] = [0, 1].map(ahead => itemOf(program, position.index + ahead));
-    this.discardAllBut([due.key, next.key]);
-    const leftMs = () => (position.endsMs === null ? Infinity : position.endsMs - this.clock.now());
-    this.stepIn(leftMs());
-
-    const { startedMs, endsMs } = position;
-    const slot = { startedAt: startedMs - this.clock.originMs, lastsMs: endsMs === null ? Infinity : endsMs - startedMs };
-    const before = this.staged;
-    const loading = before && before.key === due.key ? Promise.resolve(null) : this.prepare(due, endsMs === null ? null : slot.startedAt);
-    const present = (/** @type {?Picture} */ picture) => {
-      if (step !== this.steps) return;
-      this.staged = { key: due.key, showing: { revision, contentId: due.contentId, version: due.version } };
-      this.fault = null;
-      this.prepared.delete(due.key);
-      const isSame = before && before.showing.contentId === due.contentId && before.showing.version === due.version;
-      // The anchor of a loop's only item may lie weeks back, and what does not repeat would be over before anyone saw it.
-      const shown = picture || (this.stage.current && this.stage.current.picture);
-      const repeats = shown && shown.clips.length > 0 && shown.clips.every(clip => clip.video.loop);
-      const turn = endsMs !== null || repeats ? slot : null;
-      if (picture && !isSame) this.stage.show(picture, turn);
-      else this.stage.carryOn(picture, turn);
-      this.settle();
-      if (next.key !== due.key) {
-        const dueAt = slot.startedAt + slot.lastsMs;
-        const expect = (/** @type {Picture} */ ready) => step === this.steps && this.stage.expect({ picture: ready, dueAt });
-        this.prepare(next, dueAt).then(expect, () => null);
-      }
-      this.equipment.files.keep(revision, program, this.clock);
-    };
-    loading.then(present).catch((/** @type {Error} */ error) => {
-      if (step !== this.steps) return;
-      this.fault = `${due.contentId} cannot be shown: ${error.message}`;
-      this.stepIn(Math.min(leftMs(), this.backoff.nextMs()));
-      this.onChange();
-    });
+  /** Chooses afresh what to show, because the program, the clock or the files at hand have changed. */
+  reconsider() {
+    this.equipment.news++;
+    this.animate();
   }
 
-  /** @param {number} delayMs */
-  stepIn(delayMs) {
+  /** Brings everything to this instant, and asks to be called again only if something will change. */
+  animate() {
+    cancelAnimationFrame(this.frame);
     clearTimeout(this.timer);
-    if (delayMs !== Infinity) this.timer = after(delayMs, () => this.step());
-  }
+    const nowMs = this.equipment.clock.now();
+    const followWaitMs = this.channel.follow(nowMs);
+    this.shareDecoders(nowMs);
+    const waitMs = Math.min(followWaitMs, this.channel.play(nowMs, false));
+    // A hidden page gets no animation frames, yet has to reach its end state.
+    if (waitMs <= 0 && !document.hidden) this.frame = requestAnimationFrame(() => this.animate());
+    else if (waitMs !== Infinity) this.timer = after(waitMs > 0 ? waitMs : 250, () => this.animate());
 
-  settle() {
-    if (this.staged && this.stage.isAtRest) this.showing = this.staged.showing;
+    this.playSound();
+    this.tendFiles(nowMs);
+    const item = this.channel.staged;
+    if (!item) this.showing = null;
+    else if (this.stage.isAtRest) this.showing = { revision: item.revision, contentId: item.contentId, version: item.version, levelId: item.levelId };
+    const state = JSON.stringify([this.showing, this.isSettled, this.faults]);
+    if (state === this.lastState) return;
+    this.lastState = state;
     this.onChange();
   }
 
   /**
-   * @param {ReturnType<typeof itemOf>} item
-   * @param {?number} startsAt
+   * Where there are too few, the largest videos of the pictures that are arriving get them.
+   * @param {number} nowMs
    */
-  prepare(item, startsAt) {
-    const playedMs = () => (startsAt === null ? 0 : performance.now() - startsAt);
-    const picture = this.prepared.get(item.key) || Picture.load(item.composition, this.equipment, playedMs);
-    this.prepared.set(item.key, picture);
-    picture.catch(() => this.prepared.delete(item.key));
-    return picture;
+  shareDecoders(nowMs) {
+    const areaOf = (/** @type {Claim} */ { clip }) => clip.rect.w * clip.rect.h;
+    const claims = this.channel.claims(nowMs).sort((a, b) => a.rank - b.rank || areaOf(b) - areaOf(a));
+    this.clips = claims.filter(claim => claim.rank === 0).map(claim => claim.clip);
+    this.equipment.decoders.share(claims.map(claim => claim.clip));
   }
 
-  /** @param {string[]} keys */
-  discardAllBut(keys) {
-    this.prepared.forEach((loading, key) => {
-      if (keys.includes(key)) return;
-      this.prepared.delete(key);
-      loading.then(picture => this.stage.discard(picture), () => null);
-    });
+  /** One background sound plays: the screen's loop's, or else that of the first zone with one. */
+  playSound() {
+    const backings = this.channel.family.map(channel => channel.staged && channel.staged.backing);
+    this.soundtrack.play(backings.find(backing => backing && backing.sound && this.equipment.files.has(backing.sound)) || null);
+  }
+
+  /** @param {number} nowMs */
+  tendFiles(nowMs) {
+    const { lineup, files } = this.equipment;
+    if (!lineup) return;
+    if (this.holdsSpares && files.isComplete && this.isSettled) this.keep(false);
+    const span = lineup.spanAt(nowMs);
+    if (span !== this.span && !files.isComplete) files.fetch(lineup.blobsByNeed(nowMs));
+    this.span = span;
   }
 }
 
 /**
- * What an item of the loop shows. Equal keys mean equal pictures.
- * @param {Program} program
- * @param {number} index
+ * Sets a timer, for no longer than the 24 days after which timers overflow.
+ * @param {number} delayMs
+ * @param {() => void} action
  */
-function itemOf(program, index) {
-  const contentId = program.default.items[index % program.default.items.length].contentId;
-  const { version, source } = program.contents[contentId];
-  return { contentId, version, composition: source.composed, key: JSON.stringify([contentId, version, source]) };
+function after(delayMs, action) {
+  return setTimeout(action, Math.min(Math.ceil(delayMs), 2 ** 30));
 }

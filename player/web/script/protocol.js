@@ -20,15 +20,18 @@ const CAPTURES_PATH = 'v1/player/captures';
  *
  * @typedef {{frames: BlobRef[], steps: {frame: ?number, durationMs: number}[], loop: boolean}} Frames
  * @typedef {{file: BlobRef, poster: BlobRef, durationMs: number, muted: boolean, loop: boolean, turned: number}} Video
- * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, group?: Layer[]}} LayerContent
+ * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, zone?: string, group?: Layer[]}} LayerContent
  * @typedef {{rect: Rect, radius: number, opacity: number, rotation: number, motion: ?Motion, content: LayerContent}} Layer
  * @typedef {{size: Size, background: string, layers: Layer[], entrance: ?Keyframes, exit: ?Keyframes}} Composition
  *
- * @typedef {{anchorMs: number, items: {contentId: string, durationMs: number}[], sound?: ?BlobRef}} Loop
+ * @typedef {{items: {contentId: string, durationMs: number, fullscreen?: boolean}[], sound?: ?BlobRef}} Order
+ * @typedef {Order & {anchorMs: number}} Loop
+ * @typedef {{startsMs: number, loop: number, anchorMs: number, level?: [string, string], fallback?: number}} Span
+ * @typedef {{loops: Order[], spans: Span[], zones: Record<string, Span[]>}} Timeline
  * @typedef {{version: number, source: {composed: Composition}}} Content
- * @typedef {{rotation: ?number, volume?: number, default: Loop, contents: Record<string, Content>}} Program
+ * @typedef {{rotation: ?number, volume?: number, timeline: Timeline, reserves?: string[], contents: Record<string, Content>}} Program
  *
- * @typedef {{revision: string, contentId: string, version: number}} Showing
+ * @typedef {{revision: string, contentId: string, version: number, levelId: string}} Showing
  * @typedef {{code: string, url: string}} Pairing
  * @typedef {{id: string, kind: string}} Command
  * @typedef {{id: string, error: ?string}} CommandResult
@@ -83,12 +86,12 @@ function blobsOfLayers(layers) {
 }
 
 /**
- * Every file that a program needs.
- * @param {Program} program
+ * The playlist of every zone among these layers.
+ * @param {Layer[]} layers
+ * @returns {string[]}
  */
-function blobsOf(program) {
-  const shown = Object.keys(program.contents).map(id => blobsOfLayers(program.contents[id].source.composed.layers));
-  return flatten(shown).concat(program.default.sound || []);
+function zonesOfLayers(layers) {
+  return flatten(layers.map(({ content: { zone, group } }) => (zone ? [zone] : zonesOfLayers(group || []))));
 }
 
 /**

@@ -1,13 +1,14 @@
-// Requests to the server, its clock, and the pauses between failed tries.
+// Requests to the server, and the pauses between failed tries.
 
 /** A file may take hours on a slow line, but not this long without a byte. */
 const TRANSFER_PATIENCE_MS = 30000;
+const UNREACHABLE = 'the server cannot be reached';
 
 /** A request that failed. `status` is 0 when no answer came. */
 class RequestError extends Error {
   /** @param {XMLHttpRequest} request */
   constructor(request) {
-    super(request.status ? `the server answered ${request.status}` : 'the server cannot be reached');
+    super(request.status ? `the server answered ${request.status}` : UNREACHABLE);
     this.status = request.status;
     this.retryAfterMs = (Number(request.getResponseHeader('Retry-After')) || 0) * 1000;
   }
@@ -53,10 +54,12 @@ class Server {
 
   /** @param {BlobRef} blob */
   download(blob) {
-    return this.request(`${BLOBS_PATH}/${blob.hash}`, null, 'blob', TRANSFER_PATIENCE_MS).reply.then(file => {
+    const { reply, abort } = this.request(`${BLOBS_PATH}/${blob.hash}`, null, 'blob', TRANSFER_PATIENCE_MS);
+    const whole = reply.then(file => {
       if (file instanceof Blob && file.size === blob.bytes) return file;
       throw new Error('a download arrived with the wrong length');
     });
+    return { reply: whole, abort };
   }
 
   /**
@@ -85,39 +88,6 @@ class Server {
     if (videoHidden) query.set('videoHidden', 'true');
     if (commandId) query.set('commandId', commandId);
     return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', TRANSFER_PATIENCE_MS).reply;
-  }
-}
-
-/** The server's time, carried on by a counter that a change of the device's clock cannot move. */
-class Clock {
-  constructor() {
-    this.originMs = Date.now() - performance.now();
-  }
-
-  now() {
-    return this.originMs + performance.now();
-  }
-
-  /** How far the server is ahead of the device's own clock. */
-  get offsetMs() {
-    return this.now() - Date.now();
-  }
-
-  set offsetMs(offsetMs) {
-    this.originMs = Date.now() + offsetMs - performance.now();
-  }
-
-  /**
-   * Takes the time from an answer, if that proves this clock wrong. Returns whether it did.
-   * @param {Answer} answer
-   * @param {number} roundTripMs
-   */
-  learn(answer, roundTripMs) {
-    const travelMs = Math.max(0, roundTripMs - answer.heldMs);
-    const errorMs = answer.serverTimeMs + travelMs / 2 - this.now();
-    const isWrong = Math.abs(errorMs) > travelMs / 2 + 1;
-    if (isWrong) this.originMs += errorMs;
-    return isWrong;
   }
 }
 

@@ -41,10 +41,9 @@ class Speaker {
 class Soundtrack {
   /**
    * @param {Equipment} equipment
-   * @param {Clock} clock
    * @param {() => void} onChange Called when `fault` may have changed.
    */
-  constructor({ files, speaker }, clock, onChange) {
+  constructor({ files, speaker, clock }, onChange) {
     this.files = files;
     this.speaker = speaker;
     this.clock = clock;
@@ -59,11 +58,11 @@ class Soundtrack {
     this.timer = 0;
   }
 
-  /** @param {?Loop} loop */
-  play(loop) {
-    const sound = (loop && loop.sound) || null;
-    this.anchorMs = loop ? loop.anchorMs : 0;
-    if (sound && this.sound && sound.hash === this.sound.hash) return this.follow();
+  /** @param {?Item['backing']} backing */
+  play(backing) {
+    const sound = backing && backing.sound;
+    this.anchorMs = backing ? backing.anchorMs : 0;
+    if ((sound && sound.hash) === (this.sound && this.sound.hash)) return;
     this.sound = sound;
     this.fault = null;
     this.open();

@@ -15,6 +15,7 @@ class Sprite {
     const wipes = motions.some(keyframes => keyframes.frames.some(frame => frame.pose.inset.some(side => side !== 0)));
     this.shutters = wipes ? [layerElement(), layerElement(), layerElement()] : [];
     const pane = this.shutters.reduce((parent, child) => parent.appendChild(child), this.element);
+    this.pane = pane;
     if (layer.radius) pane.style.borderRadius = `${layer.radius}px`;
     if (content.solid) pane.style.backgroundColor = cssColor(content.solid);
     this.face = faceOf(layer, equipment);
@@ -88,7 +89,8 @@ class Sprite {
  * @param {Equipment} equipment
  * @returns {?Face}
  */
-function faceOf({ rect, content: { bitmap, flipbook, video } }, equipment) {
+function faceOf({ rect, content: { bitmap, flipbook, video, zone } }, equipment) {
+  if (zone) return new Zone(zone, rect, equipment);
   if (video) return new Clip(video, rect, equipment);
   if (flipbook) return new Flipbook(flipbook, equipment.files);
   return bitmap ? new Still(bitmap, equipment.files) : null;

@@ -1,140 +1,111 @@
-// The upright surface that pictures are shown on, and the animation from one picture to the next.
+// A surface that pictures are shown on, and the animation from one picture to the next.
 
 /**
- * @typedef {{startedAt: number, lastsMs: number}} Turn Points in time here are on the scale of `performance.now()`.
+ * @typedef {{startedMs: number, endsMs: number}} Turn In the server's time.
  *
  * @typedef {object} Placed
  * @property {Picture} picture
- * @property {number} since When it appeared. A picture that is late still gets its whole transition.
+ * @property {number} since When it appeared, by `performance.now()`. A picture that is late still gets its whole transition.
  * @property {Turn} turn Flipbooks and videos count from its start, in step with other screens.
  */
-
-/** The next picture's videos are opened this long before they are due, if there are decoders to spare. */
-const PREROLL_MS = 3000;
 
 class Stage {
   /**
    * @param {HTMLElement} element
-   * @param {Decoders} decoders
-   * @param {() => void} onChange Called when `isAtRest` or `faults` has changed.
+   * @param {'screen' | 'zone' | 'cover'} kind A zone stretches its pictures. A cover is clear, and they come and go over what is beneath.
    */
-  constructor(element, decoders, onChange) {
+  constructor(element, kind) {
     this.element = element;
-    this.decoders = decoders;
-    this.onChange = onChange;
-    this.rotation = 0;
-    /** The size in device pixels, after rotation. */
-    this.size = { width: 0, height: 0 };
+    this.kind = kind;
+    this.size = { width: 1, height: 1 };
     /** @type {?Placed} */
     this.current = null;
     /** @type {?Placed} */
     this.leaving = null;
-    /** @type {?{picture: Picture, dueAt: number}} */
-    this.upcoming = null;
-    /** Whether the picture has arrived, its layers have entered and its videos have started. */
-    this.isAtRest = true;
-    /** @type {string[]} */
-    this.faults = [];
-    this.frame = 0;
-    this.timer = 0;
-    document.addEventListener('visibilitychange', () => this.animate());
+    this.changedAt = 0;
+    this.isMoving = false;
   }
 
-  /** Fits the stage to the window. */
-  layOut() {
-    const ratio = window.devicePixelRatio || 1;
-    const { clientWidth, clientHeight } = document.body;
-    const sides = [clientWidth, clientHeight].map(side => Math.max(1, Math.round(side * ratio)));
-    const [width, height] = this.rotation % 180 ? sides.reverse() : sides;
-    this.size = { width, height };
-    const style = this.element.style;
-    style.width = `${width}px`;
-    style.height = `${height}px`;
-    style.fontSize = `${Math.min(width, height) / 33}px`;
-    style.transform = `translate(${clientWidth / 2}px, ${clientHeight / 2}px) rotate(${this.rotation}deg) ` +
-      `scale(${1 / ratio}) translate(${-width / 2}px, ${-height / 2}px)`;
-    [this.current, this.leaving].forEach(placed => placed && placed.picture.fit(this.size));
+  /** From bottom to top. */
+  get pictures() {
+    const pictures = flatten([this.leaving, this.current].map(placed => (placed ? [placed.picture] : [])));
+    return this.leaving && this.leaving.picture.element.style.zIndex ? pictures.reverse() : pictures;
+  }
+
+  /** Whether the picture has arrived, its layers have entered and its videos have started. */
+  get isAtRest() {
+    return !this.isMoving && !(this.current && this.current.picture.clips.some(clip => clip.isStarting));
+  }
+
+  get faults() {
+    return (this.current ? this.current.picture.faces : []).map(face => face.fault).filter(fault => fault !== null);
+  }
+
+  /** @param {Size} size */
+  resize(size) {
+    this.size = size;
+    this.pictures.forEach(picture => picture.fit(size, this.kind === 'zone'));
   }
 
   /**
    * Changes over to a picture.
    * @param {Picture} picture
-   * @param {?Turn} turn Without one, it starts now and stays.
+   * @param {Turn} turn
    * @param {number} since
    */
   show(picture, turn, since = performance.now()) {
+    this.changeTo({ picture, since, turn }, since);
+    picture.fit(this.size, this.kind === 'zone');
+    if (this.kind !== 'cover') this.element.style.backgroundColor = cssColor(picture.composition.background);
+    this.element.appendChild(picture.element);
+  }
+
+  /** Changes over to nothing. */
+  empty() {
+    if (this.kind !== 'cover') this.clear();
+    else if (this.current) this.changeTo(null, performance.now());
+  }
+
+  /**
+   * @param {?Placed} placed
+   * @param {number} since
+   */
+  changeTo(placed, since) {
     if (this.leaving) this.leaving.picture.dispose();
     this.leaving = this.current;
-    this.current = { picture, since, turn: turn || { startedAt: since, lastsMs: Infinity } };
-    this.upcoming = null;
-    picture.fit(this.size);
-    this.element.style.backgroundColor = cssColor(picture.composition.background);
-    this.element.appendChild(picture.element);
-    this.isAtRest = false;
-    this.animate();
+    this.current = placed;
+    this.changedAt = since;
+    this.isMoving = true;
   }
 
   /**
    * Carries on with the same content, without letting it enter again.
    * @param {?Picture} picture The content at another size, if it has changed.
-   * @param {?Turn} turn Without one, it keeps its time and stays.
+   * @param {Turn} turn
    */
   carryOn(picture, turn) {
     const current = this.current;
     if (!current) return;
-    current.turn = turn || { startedAt: current.turn.startedAt, lastsMs: Infinity };
-    if (!picture) return this.animate();
+    current.turn = turn;
+    if (!picture) return;
     this.clear();
-    this.show(picture, current.turn, current.since);
-  }
-
-  /** @param {Stage['upcoming']} upcoming */
-  expect(upcoming) {
-    this.upcoming = upcoming;
-    this.animate();
-  }
-
-  /** @param {Picture} picture One that will not be shown after all. */
-  discard(picture) {
-    picture.dispose();
-    if (this.upcoming && this.upcoming.picture === picture) this.expect(null);
+    this.show(picture, turn, current.since);
   }
 
   clear() {
-    [this.current, this.leaving].forEach(placed => placed && placed.picture.dispose());
-    this.current = this.leaving = this.upcoming = null;
-    this.faults = [];
+    if (this.current && this.kind !== 'cover') this.element.style.backgroundColor = this.kind === 'screen' ? 'black' : '';
+    this.pictures.forEach(picture => picture.dispose());
+    this.current = this.leaving = null;
+    this.isMoving = false;
   }
 
-  /** Brings everything to this instant, and asks to be called again only if something will change. */
-  animate() {
-    cancelAnimationFrame(this.frame);
-    clearTimeout(this.timer);
-    const now = performance.now();
-    const motionWaitMs = this.pose(now);
-    const waitMs = Math.min(motionWaitMs, this.play(now));
-    // A hidden page gets no animation frames, yet has to reach its end state.
-    if (waitMs <= 0 && !document.hidden) this.frame = requestAnimationFrame(() => this.animate());
-    else if (waitMs !== Infinity) this.timer = after(waitMs || 250, () => this.animate());
-
-    const before = JSON.stringify([this.isAtRest, this.faults]);
-    const { faces, clips } = this.current ? this.current.picture : { faces: [], clips: [] };
-    const count = this.decoders.count;
-    const shortage = `the scene has ${clips.length} videos and this browser plays ${count} at a time, so the rest show their posters`;
-    this.isAtRest = motionWaitMs === Infinity && !clips.some(clip => clip.isStarting);
-    this.faults = [...faces.map(face => face.fault), clips.length > count ? shortage : null].filter(fault => fault !== null);
-    if (before !== JSON.stringify([this.isAtRest, this.faults])) this.onChange();
-  }
-
-  /**
-   * Poses the pictures and their layers. Returns the milliseconds until one next moves, or Infinity.
-   * @param {number} now
-   */
-  pose(now) {
+  /** Poses the pictures and their layers. Returns the milliseconds until one next moves, or Infinity. */
+  pose() {
     const { current, leaving } = this;
-    if (!current || this.isAtRest) return Infinity;
-    const elapsedMs = now - current.since;
-    const change = leaving && changeoverAt(leaving.picture.composition.exit, current.picture.composition.entrance, elapsedMs);
+    if (!this.isMoving) return Infinity;
+    const now = performance.now();
+    const [exit, entrance] = [leaving && leaving.picture.composition.exit, current && current.picture.composition.entrance];
+    const change = leaving || this.kind === 'cover' ? changeoverAt(exit, entrance, now - this.changedAt) : null;
     if (leaving && change) {
       leaving.picture.advance(change.old, now - leaving.since);
       leaving.picture.element.style.zIndex = change.oldOnTop ? '1' : '';
@@ -142,34 +113,37 @@ class Stage {
       leaving.picture.dispose();
       this.leaving = null;
     }
-    const layersWaitMs = current.picture.advance(change && change.new, elapsedMs);
+    const layersWaitMs = current ? current.picture.advance(change && change.new, now - current.since) : Infinity;
+    this.isMoving = change !== null || layersWaitMs !== Infinity;
     return change ? 0 : layersWaitMs;
   }
 
   /**
-   * Shares out the decoders, and plays flipbooks and videos. Returns the milliseconds until that is needed again.
-   * @param {number} now
+   * @param {number} nowMs
+   * @returns {Claim[]}
    */
-  play(now) {
-    const { current, leaving, upcoming } = this;
-    const prerollInMs = upcoming && upcoming.picture.clips.length > 0 ? upcoming.dueAt - PREROLL_MS - now : Infinity;
-    // Where there are too few, the largest videos of the picture that is arriving get them.
-    const bySize = (/** @type {Clip} */ a, /** @type {Clip} */ b) => b.rect.w * b.rect.h - a.rect.w * a.rect.h;
-    const claims = [current, leaving, prerollInMs <= 0 ? upcoming : null].map(each => (each ? each.picture.clips.slice().sort(bySize) : []));
-    this.decoders.share(flatten(claims));
-    const waits = [current, leaving].map(placed => {
-      if (!placed) return Infinity;
-      return placed.picture.play({ playedMs: now - placed.turn.startedAt, lastsMs: placed.turn.lastsMs, isLeaving: placed === leaving });
-    });
-    return Math.min(...waits, prerollInMs > 0 ? prerollInMs : Infinity);
+  claims(nowMs) {
+    return flatten([this.current, this.leaving].map((placed, rank) => (placed ? placed.picture.claims(rank, nowMs) : [])));
   }
-}
 
-/**
- * Sets a timer, for no longer than the 24 days after which timers overflow.
- * @param {number} delayMs
- * @param {() => void} action
- */
-function after(delayMs, action) {
-  return setTimeout(action, Math.min(Math.ceil(delayMs), 2 ** 30));
+  /**
+   * Plays flipbooks and videos. Returns the milliseconds until that is needed again.
+   * @param {number} nowMs
+   * @param {boolean} isLeaving Whether the stage itself is.
+   * @returns {number}
+   */
+  play(nowMs, isLeaving) {
+    return Math.min(...[this.current, this.leaving].map(placed => {
+      if (!placed) return Infinity;
+      const { startedMs, endsMs } = placed.turn;
+      return placed.picture.play({ nowMs, playedMs: nowMs - startedMs, lastsMs: endsMs - startedMs, isLeaving: isLeaving || placed === this.leaving });
+    }));
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    context.fillStyle = this.element.style.backgroundColor || 'transparent';
+    context.fillRect(0, 0, this.size.width, this.size.height);
+    this.pictures.forEach(picture => picture.draw(context));
+  }
 }

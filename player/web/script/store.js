@@ -1,6 +1,9 @@
 // The last program and its files, in IndexedDB. Every method succeeds: without storage, nothing is ever found.
 
-/** @typedef {{key: string, savedAt: number, revision: string, program: Program, clockOffsetMs: number}} Saved */
+/**
+ * @typedef {{revision: string, program: Program, kept: ?Item, savedAt: number}} State `kept` is as in `Channel`.
+ * @typedef {State & {key: string, hashes: string[]}} Saved
+ */
 
 /** Links that were opened once and abandoned must not fill the disk. */
 const PROGRAMS_KEPT = 8;
@@ -26,38 +29,53 @@ class Store {
   }
 
   load() {
-    return /** @type {Promise<?Saved>} */ (this.read('programs', this.key));
+    return /** @type {Promise<?Saved>} */ (this.read('programs', table => table.get(this.key)));
   }
 
   /** @param {string} hash */
   blob(hash) {
-    return /** @type {Promise<?Blob>} */ (this.read('blobs', hash));
+    return /** @type {Promise<?Blob>} */ (this.read('blobs', table => table.get(hash)));
+  }
+
+  hashes() {
+    return this.read('blobs', table => table.getAllKeys()).then(hashes => /** @type {string[]} */ (hashes || []));
   }
 
   /**
-   * Replaces this screen's program. It is one transaction, so a stored program never lacks a file.
-   * @param {{revision: string, program: Program, clockOffsetMs: number}} state
-   * @param {Map<string, Blob>} added The program's files that are not stored yet.
+   * @param {string} hash
+   * @param {Blob} file
    */
-  save(state, added) {
+  put(hash, file) {
+    return this.change((_, blobs) => blobs.put(file, hash));
+  }
+
+  /**
+   * Replaces this screen's program.
+   * @param {State} state
+   * @param {string[]} hashes The files to keep for it, stored or still to come.
+   */
+  save(state, hashes) {
     return this.change((programs, blobs) => {
-      programs.put(Object.assign({ key: this.key, savedAt: Date.now() + state.clockOffsetMs }, state));
-      added.forEach((blob, hash) => blobs.put(blob, hash));
+      programs.put(Object.assign({ key: this.key, hashes }, state));
+      prune(programs, blobs);
     });
   }
 
   wipe() {
-    return this.change(programs => programs.delete(this.key));
+    return this.change((programs, blobs) => {
+      programs.delete(this.key);
+      prune(programs, blobs);
+    });
   }
 
   /**
    * @param {string} table
-   * @param {string} key
+   * @param {(table: IDBObjectStore) => IDBRequest} ask
    * @returns {Promise<unknown>}
    */
-  read(table, key) {
+  read(table, ask) {
     return this.database.then(database => new Promise(resolve => {
-      const request = database && attempt(() => database.transaction(table).objectStore(table).get(key));
+      const request = database && attempt(() => ask(database.transaction(table).objectStore(table)));
       if (!request) return resolve(null);
       request.onsuccess = () => resolve(request.result || null);
       request.onerror = () => resolve(null);
@@ -65,7 +83,7 @@ class Store {
   }
 
   /**
-   * Makes a change and drops whatever no program needs after it. Resolves to whether that was stored.
+   * Makes a change, and resolves to whether it was stored.
    * @param {(programs: IDBObjectStore, blobs: IDBObjectStore) => void} write
    * @returns {Promise<boolean>}
    */
@@ -76,15 +94,14 @@ class Store {
       const transaction = database.transaction(['programs', 'blobs'], 'readwrite');
       transaction.oncomplete = () => resolve(true);
       transaction.onabort = () => resolve(false);
-      const [programs, blobs] = [transaction.objectStore('programs'), transaction.objectStore('blobs')];
-      write(programs, blobs);
-      prune(programs, blobs);
+      write(transaction.objectStore('programs'), transaction.objectStore('blobs'));
     });
     return this.database.then(transact).catch(() => false);
   }
 }
 
 /**
+ * Drops whatever no program needs.
  * @param {IDBObjectStore} programs
  * @param {IDBObjectStore} blobs
  */
@@ -95,7 +112,7 @@ function prune(programs, blobs) {
   hashes.onsuccess = () => {
     const kept = all.result.sort((a, b) => b.savedAt - a.savedAt);
     kept.splice(PROGRAMS_KEPT).forEach(saved => programs.delete(saved.key));
-    const needed = new Set(flatten(kept.map(saved => blobsOf(saved.program))).map(blob => blob.hash));
+    const needed = new Set(flatten(kept.map(saved => saved.hashes)));
     hashes.result.filter(hash => !needed.has(String(hash))).forEach(hash => blobs.delete(hash));
   };
 }

@@ -1,5 +1,5 @@
-// Positions in loops, flipbooks and videos, and poses in motions. `shared/program` has the same arithmetic in Rust, and
-// its `tests/vectors.json` holds the two together.
+// Positions in timelines, loops, flipbooks and videos, and poses in motions. `shared/program` has the same arithmetic in
+// Rust, and its `tests/vectors.json` holds the two together.
 
 /** @type {Pose} */
 const REST = { opacity: 1, dx: 0, dy: 0, scale: 1, inset: [0, 0, 0, 0] };
@@ -10,6 +10,34 @@ const EASINGS = {
   out: t => 1 - (1 - t) ** 3,
   inOut: t => t * t * (3 - 2 * t),
 };
+
+/**
+ * The span of a row that a time lies in, its loop, and when it ends. The first and the last reach on without end.
+ * @param {Timeline} timeline
+ * @param {Span[]} row
+ * @param {number} nowMs
+ */
+function spanAt(timeline, row, nowMs) {
+  let [index, next] = [0, row.length];
+  while (next - index > 1) {
+    const middle = (index + next) >> 1;
+    if (row[middle].startsMs <= nowMs) index = middle;
+    else next = middle;
+  }
+  const span = row[index];
+  if (!span || !timeline.loops[span.loop]) return null;
+  return { span, loop: loopOf(timeline, span.loop, span.anchorMs), endsMs: next < row.length ? row[next].startsMs : Infinity };
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {number} index
+ * @param {number} anchorMs
+ * @returns {Loop}
+ */
+function loopOf(timeline, index, anchorMs) {
+  return Object.assign({ anchorMs }, timeline.loops[index]);
+}
 
 /**
  * Which item is on at a time, or null when there is nothing to play. The only item of a loop never ends.

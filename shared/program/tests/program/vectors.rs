@@ -1,6 +1,6 @@
 //! The vectors that also test the web display's script. Their fractions are exact in binary, so results are too.
 
-use placard_program::{Changeover, Flipbook, Keyframes, Loop, Motion, Pose};
+use placard_program::{Changeover, Flipbook, Keyframes, Loop, Motion, Pose, Timeline};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -18,6 +18,16 @@ fn cases(section: &str) -> Vec<Value> {
 
 fn keyframes(name: &Value) -> Option<Keyframes> {
     name.as_str().map(|name| parse(&vectors()["keyframes"][name]))
+}
+
+#[test]
+fn spans_in_timelines() {
+    let timeline: Timeline = parse(&vectors()["timeline"]);
+    for case in cases("spans") {
+        let row = case["zone"].as_str().map_or(&timeline.spans, |zone| &timeline.zones[zone]);
+        let expected = case["found"].as_object().map(|at| (&row[parse::<usize>(&at["span"])], parse(&at["loop"])));
+        assert_eq!(timeline.at(row, parse(&case["nowMs"])), expected, "{}", case["case"]);
+    }
 }
 
 #[test]
