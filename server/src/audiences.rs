@@ -12,6 +12,12 @@ use crate::{
     id::{DisplayId, GroupId, LocationId},
 };
 
+/// SQL for whether the caller sees `t`: its audience keeps to the caller's location, or has a display there.
+pub const VISIBLE: &str = "t.organization_id = $org AND (
+      EXISTS (SELECT 1 FROM audiences a WHERE a.owner_id = t.id AND $within(a.within_location_id))
+      OR EXISTS (SELECT 1 FROM audience_members m JOIN displays d ON d.id = m.display_id
+                 WHERE m.owner_id = t.id AND $within(d.location_id)))";
+
 /// A display belongs if it matches one entry of each list that has any. With none, every display does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]

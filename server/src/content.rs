@@ -10,6 +10,7 @@ pub use sequence::{PlayWindow, Sequence, SequenceItem};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    audiences::VISIBLE,
     clock::Time,
     db::{Json, Tx},
     error::{Error, Kind, Result},
@@ -200,12 +201,15 @@ pub struct Use {
 /// The content and the displays in the caller's scope that refer directly to an object, by one of its `names`.
 pub fn uses_of(tx: Tx, names: &[impl Serialize]) -> Result<Uses> {
     let id = Json(names);
-    let from = "FROM uses u LEFT JOIN content c ON c.id = u.user_id
-                LEFT JOIN displays d ON d.id = u.user_id AND $within(d.location_id)
-                LEFT JOIN claims l ON l.owner_id = u.user_id AND l.place = 0 AND l.kind <> 'schedule'
-                LEFT JOIN campaigns g ON g.id = u.user_id
-                WHERE u.organization_id = $org AND u.used_id IN (SELECT value FROM $each($1))
-                AND coalesce(c.id, d.id, l.owner_id, g.id) IS NOT NULL";
+    let from = format!(
+        "FROM uses u LEFT JOIN content c ON c.id = u.user_id
+         LEFT JOIN displays d ON d.id = u.user_id AND $within(d.location_id)
+         LEFT JOIN claims l ON l.owner_id = u.user_id AND l.place = 0 AND l.kind <> 'schedule'
+         LEFT JOIN campaigns g ON g.id = u.user_id
+         LEFT JOIN (SELECT owner_id AS id, organization_id FROM audiences) t ON t.id = u.user_id
+         WHERE u.organization_id = $org AND u.used_id IN (SELECT value FROM $each($1))
+         AND coalesce(c.id, d.id, l.owner_id, g.id) IS NOT NULL AND (t.id IS NULL OR {VISIBLE})"
+    );
     let columns =
         "u.user_id AS id, coalesce(c.kind, l.kind, CASE WHEN g.id IS NULL THEN 'display' ELSE 'campaign' END) AS kind,
                    coalesce(c.name, d.name, l.name, g.name) AS name, u.stage";

@@ -1,12 +1,7 @@
 //! Which campaigns, takeovers and emergency templates a pinned caller sees, and which it may change.
 
+pub use crate::audiences::VISIBLE;
 use crate::{db::Tx, error::Result};
-
-/// SQL for whether the caller sees `t`: its audience keeps to the caller's location, or has a display there.
-pub const VISIBLE: &str = "t.organization_id = $org AND (
-      EXISTS (SELECT 1 FROM audiences a WHERE a.owner_id = t.id AND $within(a.within_location_id))
-      OR EXISTS (SELECT 1 FROM audience_members m JOIN displays d ON d.id = m.display_id
-                 WHERE m.owner_id = t.id AND $within(d.location_id)))";
 
 /// Whether an object's audience cannot leave the caller's location.
 pub fn is_callers(tx: Tx, id: &str) -> Result<bool> {

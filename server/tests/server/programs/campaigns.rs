@@ -126,5 +126,8 @@ async fn a_pinned_keys_campaign_keeps_to_its_location_and_it_changes_no_other() 
     assert_eq!((reach(&app, &own).await, reach(&local, &wider).await), (json!(["Inside"]), json!(["Inside"])));
     local.get(&foreign).await.problem(404, "not_found");
     assert_eq!(local.get("/v1/campaigns").await.ok()["total"], 2);
+    for (api, count) in [(&app.owner, 3), (&local, 2)] {
+        assert_eq!(api.get(&format!("/v1/scenes/{sale}")).await.ok()["uses"]["count"], count);
+    }
     local.delete(&own).await.ok();
 }
