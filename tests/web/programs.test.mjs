@@ -94,6 +94,7 @@ test('a removal applies and is stored at once, while an addition waits for its o
   await site.call('PATCH', `/v1/playlists/${playlist}`, { remove: ['green'], append: [item('blue', blue)] });
   await until('the blue scene', async () => (await site.details(id)).playing.contentId === blue);
   await site.call('PATCH', `/v1/playlists/${playlist}`, { remove: ['blue'] });
+  await turns(page, BLACK);
   proxy.flow();
   await moves(() => grab(page), YELLOW);
 });

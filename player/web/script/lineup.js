@@ -15,7 +15,7 @@
  * @property {string} levelId
  * @property {boolean} hasFallback
  * @property {boolean} fullscreen
- * @property {{anchorMs: number, sound: ?BlobRef}} backing
+ * @property {Loop} loop
  * @property {number} startedMs
  * @property {number} endsMs
  * @property {number} spanEndsMs
@@ -78,9 +78,10 @@ class Lineup {
     const due = loopPosition(loop, nowMs);
     const endsMs = Math.min(spanEndsMs, due && due.endsMs !== null ? due.endsMs : Infinity);
 
-    const backwards = (/** @type {Loop} */ { anchorMs, items, sound }, /** @type {ReturnType<typeof loopPosition>} */ position) => {
+    const backwards = (/** @type {Loop} */ order) => {
+      const [items, position] = [order.items, loopPosition(order, nowMs)];
       if (!position) return [];
-      const shared = { revision: this.revision, levelKind, levelId, endsMs, spanEndsMs, backing: { anchorMs, sound: sound || null } };
+      const shared = { revision: this.revision, levelKind, levelId, endsMs, spanEndsMs, loop: order };
       const hasFallback = text !== null && text.items !== items;
       let startedMs = position.startedMs;
       return items.slice(0, 1 + MOST_STAND_INS).map((_, back) => {
@@ -89,11 +90,12 @@ class Lineup {
         return Object.assign({ startedMs, hasFallback, fullscreen: fullscreen === true }, shared, this.material(contentId));
       });
     };
-    return { items: backwards(loop, due).concat(text ? backwards(text, loopPosition(text, nowMs)) : []), endsMs };
+    return { items: backwards(loop).concat(text ? backwards(text) : []), endsMs };
   }
 
   /**
-   * Whether an item that has been on may stay while nothing of what is due is at hand. What has ended may not.
+   * Whether an item that has been on may stay while nothing of what is due is at hand. What has been replaced may,
+   * and what has ended or been removed may not.
    * @param {Item} item
    * @param {Item} due
    * @param {number} nowMs
@@ -101,6 +103,9 @@ class Lineup {
   mayLinger(item, due, nowMs) {
     const lowerBy = LEVEL_KINDS.indexOf(item.levelKind) - LEVEL_KINDS.indexOf(due.levelKind);
     if (lowerBy !== 0) return lowerBy > 0;
+    const holds = (/** @type {Loop} */ loop, /** @type {Item} */ { contentId }) => loop.items.some(other => other.contentId === contentId);
+    // Its own loop goes on without it.
+    if (holds(item.loop, due) && !holds(due.loop, item)) return false;
     // One takeover or campaign that follows another either covers it, which leaves it in the program, or outlasts it.
     const isOneOfMany = ['emergency', 'cast', 'campaign'].includes(item.levelKind) && item.levelId !== due.levelId;
     return nowMs < item.spanEndsMs && (!isOneOfMany || item.contentId in this.program.contents);

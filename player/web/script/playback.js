@@ -75,7 +75,7 @@ class Playback {
     if (!lineup) return;
     const kept = holdsSpares ? this.channel.kept : null;
     const items = holdsSpares ? [kept, ...this.channel.family.map(channel => channel.staged)] : [];
-    const spares = flatten(items.map(item => (item ? item.blobs.concat(item.backing.sound || []) : [])));
+    const spares = flatten(items.map(item => (item ? item.blobs.concat(item.loop.sound || []) : [])));
     const needed = lineup.blobsByNeed(clock.now());
     const hashes = new Set(needed.map(blob => blob.hash));
     this.holdsSpares = spares.some(blob => !hashes.has(blob.hash));
@@ -133,8 +133,8 @@ class Playback {
 
   /** One background sound plays: the screen's loop's, or else that of the first zone with one. */
   playSound() {
-    const backings = this.channel.family.map(channel => channel.staged && channel.staged.backing);
-    this.soundtrack.play(backings.find(backing => backing && backing.sound && this.equipment.files.has(backing.sound)) || null);
+    const loops = this.channel.family.map(channel => channel.staged && channel.staged.loop);
+    this.soundtrack.play(loops.find(loop => loop && loop.sound && this.equipment.files.has(loop.sound)) || null);
   }
 
   /** @param {number} nowMs */

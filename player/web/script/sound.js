@@ -58,10 +58,10 @@ class Soundtrack {
     this.timer = 0;
   }
 
-  /** @param {?Item['backing']} backing */
-  play(backing) {
-    const sound = backing && backing.sound;
-    this.anchorMs = backing ? backing.anchorMs : 0;
+  /** @param {?Loop} loop */
+  play(loop) {
+    const sound = (loop && loop.sound) || null;
+    this.anchorMs = loop ? loop.anchorMs : 0;
     if ((sound && sound.hash) === (this.sound && this.sound.hash)) return;
     this.sound = sound;
     this.fault = null;
