@@ -75,8 +75,7 @@ pub struct Held {
 
 impl Held {
     fn find(tx: Tx, secret_hash: &str) -> Result<Option<Self>> {
-        let sql =
-            "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.volume, d.crop, d.revision,
+        let sql = "SELECT d.id, d.organization_id, d.name, d.kind, d.rotation, d.volume, d.crop, d.revision,
                      l.on_trial_since
                    FROM displays d LEFT JOIN links l ON l.display_id = d.id WHERE d.secret_hash = $1";
         tx.find(sql, &[&secret_hash])

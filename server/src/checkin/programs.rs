@@ -96,7 +96,6 @@ impl Programs {
         let sounds = stack.playlists.0.values().filter_map(|playlist| playlist.sound);
         let blobs = contents.values().flat_map(|content| content.source.blobs()).chain(sounds);
         self.sent.insert(display.id.clone(), Arc::new(blobs.map(|blob| (blob.hash, blob)).collect()));
-        let default = stack.at(now.0).winner.map(|(_, order)| order).unwrap_or_default();
         let (stack, timeline) = match display.kind {
             ScreenKind::Native => (Some(stack), None),
             ScreenKind::Web => {
@@ -104,7 +103,7 @@ impl Programs {
             }
         };
         let reserves = reserves.into_iter().map(|item| item.content_id).collect();
-        Ok(Program { rotation: display.rotation, volume: display.volume, default, stack, timeline, reserves, contents })
+        Ok(Program { rotation: display.rotation, volume: display.volume, stack, timeline, reserves, contents })
     }
 
     async fn content(

@@ -51,8 +51,8 @@ async fn assigning_publishing_and_turning_each_wake_both_kinds_of_screen() {
             };
             let answer = held.await.unwrap();
             assert!(answer.held_ms < HOLD_MS, "{step}");
-            let program = answer.program.unwrap();
-            assert_eq!(first_content(&program), (scene.clone(), if step == "assign" { 1 } else { 2 }));
+            let program = answer.program.as_ref().unwrap();
+            assert_eq!(first_content(&answer), (scene.clone(), if step == "assign" { 1 } else { 2 }));
             assert_eq!(program.rotation, (step == "turn").then_some(Rotation::Half));
             screen.revision = Some(answer.revision);
         }

@@ -129,8 +129,8 @@ async fn a_scene_plays_on_without_media_that_has_gone_and_says_so() {
             _ => app.delete(&format!("/v1/media/{id}")).await.ok(),
         };
 
-        let program = held.await.unwrap().program.unwrap();
-        assert_eq!((first_content(&program).0, hashes(&program)), (scene.clone(), vec![]));
+        let answer = held.await.unwrap();
+        assert_eq!((first_content(&answer).0, hashes(&answer.program.unwrap())), (scene.clone(), vec![]));
         let issues = app.get(&format!("/v1/scenes/{scene}")).await.ok()["openIssues"].take();
         assert_eq!((&issues[0]["type"], &issues[0]["payload"]["widgetId"]), (&json!("MediaMissing"), &json!("photo")));
         assert!(text(&issues[0]["payload"]["message"]).contains(cause) && !text(&issues[0]["hint"]).is_empty());
@@ -153,7 +153,7 @@ async fn an_item_leaves_the_screen_when_it_expires_also_after_a_restart() {
 
     let held = screen.hold(&app, &display).await;
     app.clock.advance(Duration::from_hours(25));
-    assert_eq!(first_content(&held.await.unwrap().program.unwrap()).0, Program::STANDBY);
+    assert_eq!(first_content(&held.await.unwrap()).0, Program::STANDBY);
     assert_eq!((names(&app, "").await, names(&app, "archived=true").await), ("Kept".into(), "Filed".into()));
     eventually("the other to expire", async || (app.assign(&display, &kept).await.status == 422).then_some(())).await;
 

@@ -9,7 +9,7 @@ use crate::{
     api::{Api, Reply, text},
     app::TestApp,
     samples::plain,
-    screen::Screen,
+    screen::{Screen, first_content},
 };
 
 async fn pair(api: &Api, code: &str) -> Reply {
@@ -34,8 +34,7 @@ async fn a_waiting_screen_gets_its_program_as_soon_as_its_code_is_given() {
 
     let answer = held.await.unwrap();
     assert!(answer.pairing.is_none() && answer.held_ms < HOLD_MS);
-    let program = answer.program.unwrap();
-    assert_eq!((program.rotation, &program.default.items[0].content_id), (Some(Rotation::Quarter), &scene));
+    assert_eq!((first_content(&answer).0, answer.program.unwrap().rotation), (scene, Some(Rotation::Quarter)));
     pair(&app.neighbour, &code).await.problem(404, "not_found");
 }
 

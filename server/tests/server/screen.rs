@@ -79,7 +79,7 @@ impl Screen {
 
     /// The id and version of the content that its program begins with.
     pub async fn playing(&mut self) -> (String, u32) {
-        first_content(&self.program().await)
+        first_content(&self.check_in().await)
     }
 
     /// Sends a check-in with the last revision, which the server holds.
@@ -108,9 +108,14 @@ impl Screen {
     }
 }
 
-/// The id and version of the content that a program begins with.
-pub fn first_content(program: &Program) -> (String, u32) {
-    let id = &program.default.items[0].content_id;
+/// The id and version of the content that an answer's program begins with, at the time of that answer.
+pub fn first_content(answer: &Answer) -> (String, u32) {
+    let (program, now_ms) = (answer.program.as_ref().expect("the screen holds a display"), answer.server_time_ms);
+    let order = match &program.timeline {
+        Some(timeline) => timeline.at(&timeline.spans, now_ms).unwrap().1,
+        None => program.stack.as_ref().unwrap().at(now_ms).winner.unwrap().1,
+    };
+    let id = &order.items[0].content_id;
     (id.clone(), program.contents[id].version)
 }
 

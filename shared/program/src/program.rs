@@ -6,7 +6,7 @@ use placard_scene::{Document, MediaKind, Size, widgets::Fit};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobRef, Composition, Crop, Loop, Stack, Timeline};
+use crate::{BlobRef, Composition, Crop, Stack, Timeline};
 
 /// What one display plays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,9 +17,6 @@ pub struct Program {
     /// How loud sound plays, from 0 to 100.
     #[serde(default = "full_volume")]
     pub volume: u8,
-    /// What plays. A display with nothing assigned gets a loop of the standby card.
-    #[serde(default)]
-    pub default: Loop,
     /// For a native player, the rules that say what plays when.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stack: Option<Stack>,
