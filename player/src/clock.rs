@@ -129,10 +129,14 @@ impl Reckoning {
                 Basis::Saved | Basis::Machine => self.consult_machine(elapsed_ms),
                 // A clock that was right has counted a sleep, which the steady one leaves out.
                 Basis::Server { .. } if leap_ms > 0 && self.known.skew_ms.abs() <= JUMP_MS => self.origin_ms += leap_ms,
-                Basis::Server { .. } => self.known.skew_ms = self.origin_ms.saturating_sub(self.machine_origin_ms),
+                Basis::Server { .. } => {}
             }
         }
-        Now { steady_ms, wall_ms: self.origin_ms.saturating_add(elapsed_ms), is_wrong: self.basis == Basis::Saved }
+        let wall_ms = self.origin_ms.saturating_add(elapsed_ms);
+        if matches!(self.basis, Basis::Server { .. }) {
+            self.known.skew_ms = wall_ms.saturating_sub(machine_ms);
+        }
+        Now { steady_ms, wall_ms, is_wrong: self.basis == Basis::Saved }
     }
 
     /// Goes by the machine's clock and its known skew, unless that leads to before the saved time.

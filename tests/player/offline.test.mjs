@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { upload } from "../support/media.mjs";
-import { areAlike, isNear } from "../support/pictures.mjs";
+import { areAlike, becomesAlike, decodePng, isNear } from "../support/pictures.mjs";
 import { until } from "../support/wait.mjs";
 import { wrongClock } from "./rig.mjs";
 import { BLUE, GREEN, RED, YELLOW, png } from "./scenes.mjs";
@@ -43,7 +43,7 @@ test("an emergency starts and ends in the middle of a stalled download, and both
   const { server, post, plain, playlist, display } = await site(t);
   const pictures = await Promise.all([BLUE, GREEN, YELLOW, BLACK].map((color) => upload(server, "a.png", png(color))));
   const contentId = await plain(RED);
-  const { target, screen, line, turns, saves, reboot, corner } = await display({ contentId }, { throttled: true });
+  const { target, screen, line, turns, saves, reboot, corner } = await display({ contentId }, { stalls: () => false });
   await Promise.all([turns(RED), saves(contentId)]);
   line.stalls = () => true;
   await post("programs", { target, contentId: await playlist(pictures, 60) });
@@ -90,7 +90,7 @@ test("an emergency's files do not wait behind other downloads", async (t) => {
   const large = await Promise.all([BLUE, GREEN, BLACK].map((color) => upload(server, "a.png", png(color, 320, 180))));
   const small = await upload(server, "map.png", png(YELLOW, 16, 9));
   const contentId = await plain(RED);
-  const { target, line, turns, saves } = await display({ contentId }, { throttled: true });
+  const { target, line, turns, saves } = await display({ contentId }, { stalls: () => false });
   await saves(contentId);
   line.stalls = () => line.stalled < 3;
   await post("programs", { target, contentId: await playlist(large, 60) });
@@ -100,6 +100,16 @@ test("an emergency's files do not wait behind other downloads", async (t) => {
   const template = await post("emergency-templates", { name: "Evacuate", contentId: small });
   await post("emergencies", { templateId: template.id });
   await turns(YELLOW);
+});
+
+test("an emergency's text is legible before any font has arrived", async (t) => {
+  const { server, post, display } = await site(t);
+  const { id, screen } = await display({}, { stalls: () => true });
+  await until("the screen's size", async () => (await server.call("GET", `/v1/displays/${id}`)).status === "online");
+  const { templates } = await server.call("GET", "/v1/takeovers");
+  await post("emergencies", { templateId: templates[0].id });
+  const card = decodePng(await server.call("GET", `/v1/displays/${id}/render?format=png&width=640`));
+  await becomesAlike(screen.grab, card, "an emergency with no fonts");
 });
 
 test("switched on with its clock months behind, a player goes on from its saved time until the server answers", async (t) => {

@@ -20,8 +20,8 @@ export const [WHITE, BLACK] = [
 ];
 
 /** A proxy on loopback. While `stalls` says so of a file's length, only the first bytes of that file get through. */
-async function startLine(server) {
-  const line = { stalls: () => false, stalled: 0, stop: () => (proxy.close(), proxy.closeAllConnections()) };
+async function startLine(server, stalls) {
+  const line = { stalls, stalled: 0, stop: () => (proxy.close(), proxy.closeAllConnections()) };
   const proxy = createServer((asked, answer) => {
     const onward = request(server.url + asked.url, { method: asked.method, headers: asked.headers }, (reply) => {
       answer.writeHead(reply.statusCode, reply.headers);
@@ -49,12 +49,12 @@ export async function site(t, size = { width: 640, height: 360 }) {
     return id;
   }
 
-  /** Pairs a new player. With `throttled` it reaches the server through its `line`. */
-  async function display(fields, { env, throttled } = {}) {
+  /** Pairs a new player. With `stalls` it reaches the server through its `line`. */
+  async function display(fields, { env, stalls } = {}) {
     const state = mkdtempSync(join(tmpdir(), "placard-site-"));
     owned({ stop: () => rmSync(state, { recursive: true }) });
     const screen = owned(await startXvfb({ ...size, white: true }));
-    const line = throttled && owned(await startLine(server));
+    const line = stalls && owned(await startLine(server, stalls));
     const start = (env) => owned(startPlayer({ display: screen.display, server: (line || server).url, state, env }));
     const player = start(env);
     const { id } = await post("displays/pair", { code: await player.pairingCode(), name: "Screen", ...fields });

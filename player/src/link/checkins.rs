@@ -20,6 +20,8 @@ use crate::{app::Event, show::Show, store::Edition, studio::Card};
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// The least time between two check-ins that say the same, should something answer them without holding them.
 const REPEAT: Duration = Duration::from_secs(1);
+/// A check-in is not dropped sooner, or the next could overtake it and leave the server with the older report.
+const HEAD_START: Duration = Duration::from_millis(50);
 /// On connecting, at most this many answers are asked for at once. The quickest of them sets the clock.
 const SOUNDINGS: u32 = 5;
 /// A screen whose items are shorter than a hold drops every check-in. After this long, it asks for an answer at once.
@@ -49,13 +51,19 @@ pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
             }
             (Instant::now(), link.client.check_in(&check_in).await)
         };
+        let news = async {
+            sleep(HEAD_START).await;
+            tokio::select! {
+                Ok(()) = screen.changed() => {}
+                Ok(()) = commands.changed() => {}
+                Ok(()) = download_faults.changed() => {}
+                Ok(()) = saving_faults.changed() => {}
+            }
+        };
         let (sent, result) = tokio::select! {
             biased;
             exchanged = exchange => exchanged,
-            Ok(()) = screen.changed(), if !prompt => continue,
-            Ok(()) = commands.changed(), if !prompt => continue,
-            Ok(()) = download_faults.changed(), if !prompt => continue,
-            Ok(()) = saving_faults.changed(), if !prompt => continue,
+            () = news, if !prompt => continue,
         };
         match result {
             Ok((answer, arrived)) => {

@@ -94,7 +94,9 @@ impl Casting<'_> {
         if place.zone.is_none() {
             let (order, since_ms) = (Order { piece: self.standby.clone(), size: place.size }, rundown.from_ms);
             pick.tried.push(order.clone());
-            pick.cue = Some(Cue { order, billing: Billing::default(), starts_ms: since_ms, since_ms, ends_ms: None });
+            let offer = Offer { kind: Some(LevelKind::None), ..Offer::default() }.into();
+            let billing = Billing { offer, is_earlier: false, covers: false };
+            pick.cue = Some(Cue { order, billing, starts_ms: since_ms, since_ms, ends_ms: None });
         }
         pick
     }

@@ -259,12 +259,12 @@ impl Playback {
         self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&band).chain(later))
     }
 
-    /// All that is seen is heard. Under an item that covers its scene, that is only its own zone.
+    /// The sound of the screen and its zones. A video that a fullscreen item covers is silent.
     fn score(&self) -> Score {
         let covers = |track: &&Track| track.on_air.as_ref().is_some_and(|turn| turn.billing.covers);
-        let heard = self.seen().filter(covers).last().map_or_else(|| self.seen().collect(), |cover| vec![cover]);
-        let volume = f32::from(self.show.volume.min(100)) / 100.0;
-        let voices = heard.into_iter().flat_map(|track| track.voices(self.epoch_ms));
+        let (cover, volume) = (self.seen().filter(covers).last(), f32::from(self.show.volume.min(100)) / 100.0);
+        let is_covered = |track| cover.is_some_and(|cover| !std::ptr::eq(cover, track));
+        let voices = self.seen().flat_map(|track| track.voices(self.epoch_ms, is_covered(track)));
         Score { voices: voices.filter(|_| volume > 0.0).collect(), volume }
     }
 
@@ -272,7 +272,7 @@ impl Playback {
         let Some(Turn { piece, billing, .. }) = self.screen.on_air.as_ref().filter(|_| self.screen.is_current) else {
             return;
         };
-        if !billing.is_earlier && billing.offer.kind.is_some_and(is_everyday) {
+        if self.show.has(piece) && !billing.is_earlier && billing.offer.kind.is_some_and(is_everyday) {
             self.proven.clone_from(&self.show.revision);
         }
         if is_shown {

@@ -117,6 +117,14 @@ fn an_emergency_falls_to_its_text_at_once_and_ends_at_once_whatever_is_lacking()
 }
 
 #[test]
+fn what_loses_a_file_while_on_air_keeps_its_picture_rather_than_give_way_to_the_standby_card() {
+    let mut playback = playing(show("a", &[(Cast, 0..9000, "100")]));
+    settled(&mut playback, 0, &[]);
+    playback.recompose();
+    assert_eq!([5000, 9000].map(|ms| settled(&mut playback, ms, &["100"])), [100, STANDBY]);
+}
+
+#[test]
 fn an_emergencys_text_needs_no_file() {
     let mut show = show("a", &[(Emergency, ALWAYS, "250"), (Default, ALWAYS, "100")]);
     show.makeshifts.insert("250".into(), Piece { id: "250".into(), version: 1, material: Material::Unreadable }.into());

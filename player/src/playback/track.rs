@@ -57,7 +57,14 @@ impl Track {
         let is_waiting = may_wait && !self.on_air.as_ref().is_some_and(|turn| turn.billing.is_takeover());
         (self.size, self.waiting, self.next, self.is_current) = (place.size, None, None, false);
         self.lacks_files = casting.shelf.lacks_any(&tried);
+        let is_last_resort = cue.as_ref().is_none_or(|cue| cue.billing.is_standby());
+        let was_tried = |turn: &&mut Turn| tried.iter().any(|order| Arc::ptr_eq(&order.piece, &turn.piece));
+        let has_failed = |turn: &&mut Turn| is_last_resort && !turn.billing.is_standby() && was_tried(turn);
         match &cue {
+            // What is due has lost a file while on air. Its last picture is better than none.
+            _ if let Some(turn) = self.on_air.as_mut().filter(has_failed) => {
+                (turn.ends_ms, self.is_current) = (None, true)
+            }
             Some(cue) if !is_waiting => self.take_up(casting, cue),
             Some(_) => {}
             None => (self.on_air, self.leaving, self.is_current) = (None, None, true),
@@ -142,12 +149,13 @@ impl Track {
         self.plan_ms.into_iter().chain(self.videos[0].wake_ms)
     }
 
-    /// The sound of its videos and of its loop, with that of the next turn ahead of time.
-    pub fn voices(&self, epoch_ms: f64) -> Vec<Voice> {
+    /// The sound of its loop and, unless they are covered, of its videos, with that of the next turn ahead of time.
+    pub fn voices(&self, epoch_ms: f64, is_covered: bool) -> Vec<Voice> {
         let of = |turn: &Turn| {
             let origin_ms = epoch_ms + turn.billing.offer.order.anchor_ms as f64;
             let behind = |path| Voice { path, origin_ms, until_ms: None, repeat: Repeat::AtItsEnd };
-            Vec::from_iter(projector::voices(turn).chain(turn.billing.offer.sound.clone().map(behind)))
+            let videos = projector::voices(turn).filter(|_| !is_covered);
+            Vec::from_iter(videos.chain(turn.billing.offer.sound.clone().map(behind)))
         };
         let mut voices = self.waiting.as_ref().or(self.on_air.as_ref()).map(of).unwrap_or_default();
         if let Some(next) = &self.next {

@@ -12,7 +12,7 @@ use crate::{show::Piece, studio::Order};
 const LAP_TOLERANCE_MS: f64 = 150.0;
 
 /// Why a piece is on.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Billing {
     pub offer: Arc<Offer>,
     /// Whether it is of the earlier show, and stands in.
@@ -36,6 +36,11 @@ pub struct Turn {
 }
 
 impl Billing {
+    /// Whether it is a standby card, the server's or the player's own.
+    pub fn is_standby(&self) -> bool {
+        self.offer.kind == Some(LevelKind::None)
+    }
+
     /// Whether it interrupts the program, and so must go the moment that it ends.
     pub fn is_takeover(&self) -> bool {
         matches!(self.offer.kind, Some(LevelKind::Emergency | LevelKind::Cast))
