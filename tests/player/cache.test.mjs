@@ -105,7 +105,8 @@ test("a video that is cut short while it plays is reported and fetched again", a
   // The sound makes it longer than what the player holds in memory.
   const blob = mock.blob(videoFile(RED, 8, { hasSound: true }));
   const path = join(state, "blobs", blob.hash);
-  const revision = mock.play({ scn_1: film(blob) });
+  // Early in the file, a decoder takes the cut for the end of the video.
+  const revision = mock.play({ scn_1: film(blob) }, { anchorMs: Date.now() });
   start();
   await Promise.all([mock.shows(revision), saved(state, revision)]);
   let release;

@@ -1,6 +1,6 @@
 //! Keeps a reel running for each video of the turns that are on or about to be.
 
-use std::{sync::Arc, time::Instant};
+use std::{fs, sync::Arc, time::Instant};
 
 use placard_media::{
     sound::{Repeat, Voice},
@@ -15,6 +15,8 @@ use crate::show::Piece;
 
 /// A reel follows a clock that moves by less than this. After a greater jump, a new one joins.
 const RETIME_MS: f64 = 250.0;
+/// How often a playing file's length is looked at. To a decoder, one that is cut between two frames merely ends there.
+const MEASURE_MS: f64 = 1000.0;
 /// A video that is cropped from more than this many screens is left for the compositor to stretch.
 const STRETCHED_SCREENS: usize = 4;
 
@@ -40,6 +42,9 @@ struct Running {
     stand_in: Option<Arc<Planes>>,
     /// Whether its file may have been mended.
     is_outdated: bool,
+    /// Its file's length when it began, and the steady time at which that was last compared.
+    measured: (Option<u64>, f64),
+    is_cut_short: bool,
 }
 
 /// A turn's videos at one moment.
@@ -97,7 +102,7 @@ impl Projector {
     /// Starts the reels of damaged files again, since those may have been fetched anew.
     pub(super) fn retry(&mut self) {
         self.faults.clear();
-        self.running.iter_mut().for_each(|running| running.is_outdated |= running.reel.fault().is_some());
+        self.running.iter_mut().for_each(|running| running.is_outdated |= running.fault().is_some());
     }
 
     /// What is wrong with the videos of the pieces that still matter. The faults of all others are forgotten.
@@ -147,7 +152,8 @@ impl Projector {
                 let stand_in = spare.iter().filter(|old| old.file == file).find_map(Running::picture);
                 let wake = self.wake.clone();
                 let reel = Reel::start(clip.clone(), clock, move || wake());
-                Running { file, clip, origin_ms, reel, stand_in, is_outdated: false }
+                let measured = (length(&clip), steady_ms);
+                Running { file, clip, origin_ms, reel, stand_in, is_outdated: false, measured, is_cut_short: false }
             }
         };
         self.running.push(running);
@@ -156,6 +162,7 @@ impl Projector {
 
     fn show(&mut self, index: usize, turn: &Turn, video: &Video, steady_ms: f64, projection: &mut Projection) {
         let (running, hold_ms) = (&mut self.running[index], turn.hold_ms(video));
+        running.measure(steady_ms);
         // Asked first, because a reel may add its only frame and end at any moment.
         let has_ended = running.reel.has_ended();
         running.reel.advance((steady_ms - running.origin_ms).min(hold_ms).max(0.0));
@@ -177,7 +184,7 @@ impl Projector {
         let has_file = |file: BlobHash| turn.composition.videos().iter().any(|video| video.file.hash == file);
         self.faults.retain(|(piece, file, _)| !is_own(piece) || has_file(*file));
         let is_known = self.faults.iter().any(|(piece, file, _)| is_own(piece) && *file == running.file);
-        if let Some(cause) = running.reel.fault().filter(|_| !is_known) {
+        if let Some(cause) = running.fault().filter(|_| !is_known) {
             let fault = format!("{}: A video does not play in full: {cause}", turn.piece.id);
             tracing::warn!("{fault}");
             self.faults.push((turn.piece.clone(), running.file, fault));
@@ -187,9 +194,24 @@ impl Projector {
 }
 
 impl Running {
+    fn measure(&mut self, steady_ms: f64) {
+        if steady_ms - self.measured.1 >= MEASURE_MS {
+            self.measured.1 = steady_ms;
+            self.is_cut_short |= length(&self.clip).is_some_and(|length| Some(length) < self.measured.0);
+        }
+    }
+
+    fn fault(&self) -> Option<String> {
+        self.reel.fault().or_else(|| self.is_cut_short.then(|| "the file has been cut short".into()))
+    }
+
     fn picture(&self) -> Option<Arc<Planes>> {
         self.reel.picture().or_else(|| self.stand_in.clone())
     }
+}
+
+fn length(clip: &Clip) -> Option<u64> {
+    fs::metadata(&clip.path).ok().map(|file| file.len())
 }
 
 /// The sound of a turn's videos.
