@@ -146,3 +146,13 @@ test('files come as they are needed: what is due, the emergency cards, the rest 
   assert.deepEqual([...new Set(owners)], [due, ...reserves, second, sooner, later]);
   assert.equal(new Set(proxy.fetched).size, proxy.fetched.length);
 });
+
+test('a display whose items are short still hears the time from its server', async () => {
+  const items = (await scenes([RED, GREEN])).map(contentId => ({ contentId, durationSeconds: 1 }));
+  const { id, connectionUrl } = await site.show(await site.playlist(items));
+  const page = await site.open(connectionUrl, { prepare: page => page.clock.install() });
+  await site.stored(id, page);
+  const answer = page.waitForResponse('**/check-in', { timeout: 60_000 });
+  await page.clock.fastForward(61_000);
+  assert.equal((await (await answer).json()).program, undefined);
+});

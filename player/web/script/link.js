@@ -1,5 +1,8 @@
 // The check-in loop: one request is always with the server, or about to be tried again.
 
+/** A screen whose items are short replaces each check-in before it is answered. After this long it asks for an answer. */
+const UNANSWERED_MS = 60000;
+
 class Link {
   /**
    * @param {Server} server
@@ -13,15 +16,16 @@ class Link {
     this.onAnswer = onAnswer;
     this.onFailure = onFailure;
     this.backoff = new Backoff();
-    /** @type {?{body: string, abort: () => void}} */
+    /** @type {?{body: string, prompt: boolean, abort: () => void}} */
     this.held = null;
     this.retryTimer = 0;
+    this.answeredAt = performance.now();
     window.addEventListener('online', () => this.send());
   }
 
   /** Replaces the held check-in if the screen now has something else to report. */
   update() {
-    if (this.held && this.held.body !== JSON.stringify(this.report())) this.send();
+    if (this.held && !this.held.prompt && this.held.body !== JSON.stringify(this.report())) this.send();
   }
 
   send() {
@@ -30,14 +34,17 @@ class Link {
     const report = this.report();
     const body = JSON.stringify(report);
     const sentAt = performance.now();
-    const request = this.server.request(CHECK_IN_PATH, new Blob([body], { type: 'application/json' }), 'json', HOLD_MS + 10000);
-    this.held = { body, abort: request.abort };
+    const prompt = sentAt - this.answeredAt > UNANSWERED_MS;
+    const message = new Blob([JSON.stringify(Object.assign({ prompt }, report))], { type: 'application/json' });
+    const request = this.server.request(CHECK_IN_PATH, message, 'json', HOLD_MS + 10000);
+    this.held = { body, prompt, abort: request.abort };
     request.reply
       .then(reply => {
         this.held = null;
         const answer = /** @type {?Answer} */ (reply);
         // A hotel's sign-in page answers 200 too.
         if (!answer || typeof answer.revision !== 'string') throw new Error('something other than the server answered');
+        this.answeredAt = performance.now();
         this.onAnswer(answer, report, performance.now() - sentAt);
         this.backoff.reset();
         this.send();

@@ -120,9 +120,11 @@ impl Repertoire {
                 _ => self.add_notice(Program::BLACK, notices::black(self.screen)),
             });
         };
-        // Each screen of a wall shows all of an emergency, so that it can be read even if some are dark.
+        // Each screen of a wall shows all of a message, so that it can be read even if others are dark or not targeted.
+        let is_card =
+            || content::find(tx, id).map(|found| found.is_some_and(|it| it.kind == content::ContentKind::Card));
         let mut look = match self.crop {
-            Some(_) if claim.kind == LevelKind::Emergency => self.look("#whole", None),
+            Some(_) if claim.kind == LevelKind::Emergency || is_card()? => self.look("#whole", None),
             crop => self.look("", crop),
         };
         if claim.kind == LevelKind::Emergency

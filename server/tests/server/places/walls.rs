@@ -104,3 +104,16 @@ async fn a_wall_that_cannot_hang_is_refused_with_the_cause() {
     app.delete(&format!("/v1/displays/{a}")).await.ok();
     assert_eq!(app.get(&format!("/v1/walls/{id}")).await.ok()["places"], json!([]));
 }
+
+#[tokio::test]
+async fn a_quick_post_shows_whole_on_a_screen_of_a_wall() {
+    let app = TestApp::start().await;
+    let (mut player, left) = Screen::paired(&app, json!({ "name": "Left" })).await;
+    app.post("/v1/walls", json!({ "name": "Atrium", "columns": 2, "rows": 1, "places": [place(&left, 1, 1)] }))
+        .await
+        .ok();
+    app.post("/v1/quick-posts", json!({ "displayId": left, "headline": "Cake at four" })).await.ok();
+    let (card, _) = player.playing().await;
+    assert!(card.starts_with("crd_"), "{card}");
+    assert_eq!(crop_sent(&mut player, &card).await, None);
+}
