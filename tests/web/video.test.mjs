@@ -51,6 +51,18 @@ test('a video that does not loop stays on its last frame', async () => {
   assert.equal(await page.$eval('#stage video', video => video.ended), true);
 });
 
+test('a lone video that does not loop plays from its start, however long ago it was published', async () => {
+  const video = widget('video', [0, 0, 640, 360], { mediaId: await clip(GREEN, 20), loop: false });
+  const { id, connectionUrl } = await site.display(plain(RED, { widgets: [video] }));
+  const page = await site.open(connectionUrl, { prepare: page => page.clock.install() });
+  await site.stored(id, page);
+  await cutOff(page);
+  await page.goto('about:blank');
+  await page.clock.setSystemTime(Date.now() + 900_000);
+  await page.goto(connectionUrl);
+  await moves(() => grab(page), GREEN);
+});
+
 test('a browser that joins a video late, or falls behind, comes into step with one that did not', async () => {
   const contentId = await clip(GREEN, 20);
   const join = async () => site.open(`${(await site.show(contentId)).connectionUrl}?decoders=1`);

@@ -55,12 +55,10 @@ impl Turn {
         billing: Billing,
         (starts_ms, ends_ms): (f64, Option<f64>),
     ) -> Self {
-        let videos = composition.videos();
-        let keeps_to_loop = match ends_ms {
-            Some(_) => !videos.is_empty() || !composition.flipbooks().is_empty(),
-            // The anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
-            None => !videos.is_empty() && videos.iter().all(|video| video.r#loop),
-        };
+        let (videos, flipbooks) = (composition.videos(), composition.flipbooks());
+        let repeats: Vec<_> = videos.iter().map(|it| it.r#loop).chain(flipbooks.iter().map(|it| it.r#loop)).collect();
+        // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
+        let keeps_to_loop = !repeats.is_empty() && (ends_ms.is_some() || !repeats.contains(&false));
         Self { piece, composition, billing, since_ms: starts_ms, due_ms: keeps_to_loop.then_some(starts_ms), ends_ms }
     }
 

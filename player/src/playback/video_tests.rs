@@ -142,3 +142,21 @@ fn a_video_does_not_begin_again_as_its_turn_ends_but_does_in_a_longer_turn() {
         cinema.once(10_000 + LAP_MS + 20, |step| is_white(step) == Some(holds));
     }
 }
+
+#[test]
+fn a_lone_document_keeps_to_its_anchor_and_what_plays_once_starts_when_it_appears() {
+    for (repeats, origin_ms) in [(true, 0.0), (false, 5000.0)] {
+        let frames = [[0; 4], [255; 4]].map(|pixel| Bitmap::new(Size::new(1, 1), vec![pixel]).into()).into();
+        let steps = [0, 1].map(|frame| placard_program::Step { frame: Some(frame), duration_ms: 2000 }).into();
+        let pages = LayerContent::Flipbook(placard_program::Flipbook { frames, steps, r#loop: repeats });
+        let layers = vec![Layer::new(SIZE.rect(), pages)];
+        let composition = Composition { size: SIZE, background: Color::BLACK, layers, entrance: None, exit: None };
+        let piece = Piece { id: "pages".into(), version: 1, material: Material::Unreadable };
+        let mut playback = Playback::new(Show::of_own(Loop::of_one("pages", 0), [piece]), Projector::new(|| {}));
+        let now = Now { steady_ms: 5000.0, wall_ms: 5000, is_wrong: false };
+        assert!(playback.advance(now, SIZE).order.is_some());
+        playback.deliver(Ok(Composed { composition, faults: Vec::new() }), 5000.0);
+        let next_page_in_ms = playback.advance(now, SIZE).frame.unwrap().next_change_ms;
+        assert_eq!(next_page_in_ms, Some(2000.0 - (5000.0 - origin_ms) % 2000.0));
+    }
+}

@@ -103,6 +103,8 @@ class Channel {
       return each && due && lineup.mayLinger(each, due, nowMs) ? [Object.assign({}, each, { endsMs: Infinity })] : [];
     }));
     const item = this.firstPlayable(slot.items.concat(lingering), nowMs);
+    // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
+    if (item && item.isAlone && playsOnce(item.composition.layers)) item.startedMs = staged && this.isStaged(item) ? staged.startedMs : nowMs;
     const trouble = due && wings.troubleWith(due);
     if (due && trouble && !(item === due && this.isStaged(due))) this.fault = `${due.contentId} cannot be shown: ${trouble}`;
 

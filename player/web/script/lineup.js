@@ -15,6 +15,7 @@
  * @property {string} levelId
  * @property {boolean} hasFallback
  * @property {boolean} fullscreen
+ * @property {boolean} isAlone Whether it is its loop's only item.
  * @property {Loop} loop
  * @property {number} startedMs
  * @property {number} endsMs
@@ -81,7 +82,7 @@ class Lineup {
     const backwards = (/** @type {Loop} */ order) => {
       const [items, position] = [order.items, loopPosition(order, nowMs)];
       if (!position) return [];
-      const shared = { revision: this.revision, levelKind, levelId, endsMs, spanEndsMs, loop: order };
+      const shared = { revision: this.revision, levelKind, levelId, endsMs, spanEndsMs, loop: order, isAlone: position.endsMs === null };
       const hasFallback = text !== null && text.items !== items;
       let startedMs = position.startedMs;
       return items.slice(0, 1 + MOST_STAND_INS).map((_, back) => {

@@ -101,3 +101,12 @@ function zonesOfLayers(layers) {
 function flatten(lists) {
   return /** @type {T[]} */ ([]).concat(...lists);
 }
+
+/**
+ * Whether one of these layers has a video or a flipbook that does not repeat.
+ * @param {Layer[]} layers
+ * @returns {boolean}
+ */
+function playsOnce(layers) {
+  return layers.some(({ content: { flipbook, video, group } }) => [flipbook, video].some(each => each && !each.loop) || playsOnce(group || []));
+}
