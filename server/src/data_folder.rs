@@ -11,7 +11,7 @@ use anyhow::Context;
 pub struct DataFolder {
     path: PathBuf,
     /// Held for as long as the server runs.
-    _lock: File,
+    lock: File,
 }
 
 impl DataFolder {
@@ -25,11 +25,18 @@ impl DataFolder {
         let lock = builder.recursive(true).create(&path).and_then(|()| File::create(path.join("lock")));
         let lock = lock.with_context(|| format!("cannot write to the data folder {}", path.display()))?;
         lock.try_lock().with_context(|| format!("another server is using the data folder {}", path.display()))?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, lock })
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
+    }
+}
+
+impl Drop for DataFolder {
+    fn drop(&mut self) {
+        // Closing is not enough: a child process that is just starting shares the file, and with it the lock.
+        self.lock.unlock().ok();
     }
 }
 
