@@ -73,6 +73,8 @@ test("a zone looks as render_display draws it, draws nothing while still, and pl
   await until("the zone's item", () => isNear(middle(), RED));
   await becomesAlike(screen.grab, await rendered(server, own), "a scene with a zone");
   await own.saves(contentId);
+  // The last frames of a fade look like its end. A screenshot is taken only once all is at rest.
+  await server.call("POST", `/v1/displays/${own.id}/screenshot`, {});
   const frames = player.frames();
   await sleep(1000);
   assert.equal(player.frames(), frames);
