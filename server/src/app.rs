@@ -24,7 +24,7 @@ use crate::{
     demo, displays,
     error::Result,
     fleet, http, jobs, mcp, media,
-    operation::{Entry, ListAudit, Pipeline, replay},
+    operation::{Door, Entry, ListAudit, Pipeline, replay},
     outbound::Outbound,
     presence::{self, Presence},
     programs, scenes,
@@ -126,7 +126,7 @@ impl Server {
         let file = self.data.file("demo.link");
         if !file.exists() {
             let key = fs::read_to_string(self.owner_key_file()).context("the demo needs owner.key")?;
-            let caller = access::authenticate(&self.pipeline.services.db, Some(key.trim())).await?;
+            let caller = access::authenticate(&self.pipeline.services, Some(key.trim()), Door::Cli).await?;
             let link = tokio::select! {
                 link = demo::install(&self.pipeline, caller) => link.context("cannot add the demo")?,
                 () = media::work(&self.pipeline.services) => unreachable!("only a server that runs is stopped"),

@@ -25,6 +25,7 @@ pub enum Kind {
     InvalidInput,
     ValidationFailed,
     Unauthenticated,
+    InsufficientScope,
     PermissionDenied,
     NotFound,
     VersionConflict,

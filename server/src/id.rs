@@ -57,6 +57,7 @@ ids! {
     CorrelationId = "req",
     CredentialId = "key",
     DisplayId = "dsp",
+    EventId = "evt",
     GroupId = "grp",
     LocationId = "loc",
     MediaId = "med",

@@ -30,6 +30,7 @@ mod converter;
 mod data_folder;
 mod db;
 mod error;
+mod events;
 mod id;
 mod incoming;
 mod jobs;

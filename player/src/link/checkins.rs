@@ -193,7 +193,7 @@ impl Session<'_> {
         }
     }
 
-    fn obey(&mut self, Command { id, kind }: Command) {
+    fn obey(&mut self, Command { id, kind, .. }: Command) {
         let mut is_new = false;
         self.link.commands.send_modify(|commands| is_new = commands.arrive(&id));
         if !is_new {
@@ -206,7 +206,7 @@ impl Session<'_> {
                 self.revision = None;
                 self.refreshes.push(id);
             }
-            CommandKind::Unknown => {
+            _ => {
                 let error = "This version of the player does not know the command.";
                 self.link.commands.send_modify(|commands| commands.end(&id, Some(error.into())));
             }

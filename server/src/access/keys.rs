@@ -1,34 +1,22 @@
 //! API keys. Only their hashes are stored.
 
-use std::sync::Arc;
-
-use placard_program::BlobHash;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::locations;
+use super::{
+    credentials::{self, Rights},
+    locations,
+};
 use crate::{
     clock::Time,
-    db::{Db, Json, Scope, Tx},
-    error::{Error, Kind, Result},
+    db::Tx,
+    error::{Error, Result},
     id::{AccountId, CredentialId, LocationId},
-    operation::{Call, Caller, Change, Class, Context, Level, Name, Page, Paging, Permission::KeyManage, Query, Spec},
+    operation::{
+        Call, Change, Class, Context, CredentialKind, Level, Name, Page, Paging, Permission::KeyManage, Query, Spec,
+    },
     secret,
 };
-
-/// The caller behind a bearer token.
-pub async fn authenticate(db: &Db, bearer: Option<&str>) -> Result<Arc<Caller>> {
-    let hint =
-        "Send `Authorization: Bearer KEY`. The owner's key is in the file owner.key in the server's data folder.";
-    let bearer = bearer.ok_or_else(|| Kind::Unauthenticated.because("The request has no API key.", hint))?;
-    let sql = "SELECT id, account_id, level, organization_id, location_id FROM credentials WHERE secret_hash = $1";
-    let hash = secret::hash(bearer);
-    let found = db.read(move |tx| tx.find(sql, &[&hash])).await?;
-    let (credential, account, level, organization, pin) =
-        found.ok_or_else(|| Kind::Unauthenticated.because("The API key is wrong or has been revoked.", hint))?;
-    let sealing_key = BlobHash::of(format!("sealing {bearer}").as_bytes()).0;
-    Ok(Arc::new(Caller { credential, account, level, scope: Scope { organization, pin }, sealing_key }))
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct NewKey {
@@ -37,20 +25,9 @@ pub struct NewKey {
     pub key: String,
 }
 
-pub(super) fn issue(
-    tx: Tx,
-    account: &AccountId,
-    name: &str,
-    level: Level,
-    pin: Option<&LocationId>,
-    now: Time,
-) -> Result<NewKey> {
-    let new = NewKey { id: CredentialId::generate(), key: secret::token("plk") };
-    tx.run(
-        "INSERT INTO credentials VALUES ($1, $org, $2, $3, $4, $5, $6, $7, $8)",
-        &[&new.id, account, &name, &name.to_lowercase(), &secret::hash(&new.key), &Json(level), &pin, &now],
-    )?;
-    Ok(new)
+pub(super) fn issue(tx: Tx, account: &AccountId, name: &str, rights: &Rights, now: Time) -> Result<NewKey> {
+    let key = secret::token("plk");
+    Ok(NewKey { id: credentials::add(tx, (CredentialKind::Key, account, name), rights, Some(&key), now)?, key })
 }
 
 /// Creates an API key for a script or an assistant.
@@ -71,7 +48,8 @@ impl Change for CreateApiKey {
 
     fn run(self, cx: &mut Context) -> Result<NewKey> {
         let pin = locations::chosen(cx, self.location_id)?;
-        let new = issue(cx.tx, &cx.caller.account, &self.name, self.level, pin.as_ref(), cx.now)?;
+        let rights = Rights { level: self.level, areas: cx.caller.areas.clone(), pin };
+        let new = issue(cx.tx, &cx.caller.account, &self.name, &rights, cx.now)?;
         cx.created("key", &new.id, &self.name);
         cx.describe(format!("Create the API key \"{}\".", self.name));
         Ok(new)

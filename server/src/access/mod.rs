@@ -1,17 +1,18 @@
 //! Organizations, their locations, and the credentials that act in them.
 
+pub mod credentials;
 mod keys;
 pub mod locations;
 mod whoami;
 
-pub use keys::authenticate;
+pub use credentials::authenticate;
 
 use crate::{
     clock::Time,
     db::{Scope, Tx},
     error::Result,
     id::{AccountId, OrganizationId},
-    operation::{Entry, Level},
+    operation::Entry,
 };
 
 pub fn operations() -> Vec<Entry> {
@@ -34,6 +35,6 @@ pub fn create_organization(tx: Tx, name: &str, now: Time) -> Result<(Scope, Stri
     let (tx, zone) = (tx.within(&scope), jiff::tz::TimeZone::system());
     tx.run("INSERT INTO organizations VALUES ($org, $1, $2)", &[&name, &zone.iana_name().unwrap_or("UTC")])?;
     tx.run("INSERT INTO accounts VALUES ($1, $org, 'Owner', 'owner')", &[&account])?;
-    let key = keys::issue(tx, &account, "Owner key", Level::Manage, None, now)?.key;
+    let key = keys::issue(tx, &account, "Owner key", &credentials::Rights::full(), now)?.key;
     Ok((scope, key))
 }

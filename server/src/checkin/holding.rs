@@ -35,6 +35,7 @@ impl Screens {
             pairing: None,
             program: None,
             commands: Vec::new(),
+            plays_settled: false,
         };
         let (mut listener, mut visit) = (services.wakes.listen(&screen.secret_hash), None);
         loop {

@@ -29,7 +29,7 @@ use crate::{
     checkin::Screens,
     error::{Error, Kind, Result},
     id::CorrelationId,
-    operation::{Caller, Pipeline},
+    operation::{Caller, Door, Pipeline},
     turns::urgent_if,
 };
 
@@ -74,9 +74,9 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-pub async fn authenticate(pipeline: &Pipeline, headers: &HeaderMap) -> Result<Arc<Caller>> {
+pub async fn authenticate(pipeline: &Pipeline, headers: &HeaderMap, door: Door) -> Result<Arc<Caller>> {
     // It is not known yet whether an emergency depends on it, and it is one look-up.
-    urgent_if(true, access::authenticate(&pipeline.services.db, bearer(headers))).await
+    urgent_if(true, access::authenticate(&pipeline.services, bearer(headers), door)).await
 }
 
 fn declared_length(headers: &HeaderMap) -> Option<u64> {

@@ -41,7 +41,7 @@ async fn call(
     path: RawPathParams,
     http: Request,
 ) -> Result<Response> {
-    let caller = super::authenticate(pipeline, http.headers()).await?;
+    let caller = super::authenticate(pipeline, http.headers(), Door::Rest).await?;
     pipeline.limit(&caller).or_else(|refusal| pipeline.excuse(&caller, Some(entry), refusal))?;
     caller.permit(&entry.spec)?;
     let mut request = operation::Request::new(caller, id, Door::Rest, Map::new());

@@ -58,7 +58,7 @@ pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
     let pipeline = pipeline.clone();
     let serve = async move |request: Request| -> Result<Response> {
         let (mut parts, body) = request.into_parts();
-        let caller = http::authenticate(&pipeline, &parts.headers).await?;
+        let caller = http::authenticate(&pipeline, &parts.headers, Door::Mcp).await?;
         let (admission, most) = (pipeline.limit(&caller), pipeline.services.limits.max_request_bytes);
         let most = if admission.is_ok() { most } else { most.min(URGENT_CALL_BYTES) };
         let body = http::read_body(&parts.headers, body, most).await;

@@ -1,98 +1,124 @@
 //! Who makes a call, and what they may do.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Spec;
+use super::{Area, Level, Permission, Role, Spec};
 use crate::{
     db::Scope,
-    error::{Kind, Result},
+    error::{Error, Kind, Result},
     id::{AccountId, CredentialId},
 };
 
 /// An authenticated credential.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Caller {
     pub credential: CredentialId,
+    pub kind: CredentialKind,
+    /// The name of the key or the connected app.
+    pub app: String,
     pub account: AccountId,
+    pub role: Role,
+    /// What it was given, but no more than its account's role allows.
     pub level: Level,
+    pub areas: BTreeSet<Area>,
     pub scope: Scope,
     /// Encrypts the results that are kept for retries. It comes from the bearer's secret, which is never stored.
     pub sealing_key: [u8; 32],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Read,
-    Manage,
+#[serde(rename_all = "snake_case")]
+pub enum CredentialKind {
+    /// An API key.
+    Key,
+    /// What a person granted to an app.
+    Grant,
+    /// A client that gets its tokens with `client_credentials`.
+    Service,
+    /// An account's own, for whoever has signed in to it.
+    Person,
 }
 
-macro_rules! permissions {
-    ($($permission:ident = $name:literal),* $(,)?) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum Permission { $($permission),* }
-
-        impl Permission {
-            pub const ALL: &[Self] = &[$(Self::$permission),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$permission => $name),* }
-            }
-        }
-    };
-}
-
-permissions! {
-    SceneView = "scene.view",
-    SceneCreate = "scene.create",
-    SceneUpdate = "scene.update",
-    ScenePublish = "scene.publish",
-    MediaView = "media.view",
-    MediaCreate = "media.create",
-    MediaUpdate = "media.update",
-    MediaDelete = "media.delete",
-    PlaylistView = "playlist.view",
-    PlaylistCreate = "playlist.create",
-    PlaylistUpdate = "playlist.update",
-    PlaylistDelete = "playlist.delete",
-    ScheduleView = "schedule.view",
-    ScheduleCreate = "schedule.create",
-    ScheduleUpdate = "schedule.update",
-    ScheduleDelete = "schedule.delete",
-    CampaignView = "campaign.view",
-    CampaignManage = "campaign.manage",
-    TakeoverView = "takeover.view",
-    TakeoverCast = "takeover.cast",
-    EmergencyTrigger = "emergency.trigger",
-    EmergencyManage = "emergency.manage",
-    DisplayView = "display.view",
-    DisplayCreate = "display.create",
-    DisplayUpdate = "display.update",
-    DisplayDelete = "display.delete",
-    DisplayCommand = "display.command",
-    ProgramAssign = "program.assign",
-    LocationView = "location.view",
-    LocationCreate = "location.create",
-    LocationUpdate = "location.update",
-    LocationDelete = "location.delete",
-    AuditRead = "audit.read",
-    KeyManage = "key.manage",
+/// Why a caller lacks a permission.
+enum Lack {
+    Role,
+    Area(Area),
+    Pin,
+    Level(Level),
 }
 
 impl Caller {
     pub fn has(&self, permission: Permission) -> bool {
-        match permission {
-            // These concern the whole organization.
-            Permission::AuditRead | Permission::KeyManage => self.level == Level::Manage && self.scope.pin.is_none(),
-            _ => self.level == Level::Manage || permission.name().ends_with(".view"),
-        }
+        self.lack(permission, permission.level()).is_none()
+    }
+
+    pub fn require(&self, permission: Permission, operation: &str) -> Result<()> {
+        self.lack(permission, permission.level()).map_or(Ok(()), |lack| Err(self.refusal(lack, permission, operation)))
     }
 
     pub fn permit(&self, spec: &Spec) -> Result<()> {
-        let Some(missing) = spec.permission.filter(|permission| !self.has(*permission)) else { return Ok(()) };
-        let message = format!("{} needs the permission {}, which this credential lacks.", spec.name, missing.name());
-        let hint = "Ask the organization's owner for a key that has it. whoami lists what this one may do.";
-        Err(Kind::PermissionDenied.because(message, hint).with("permission", missing.name()))
+        let Some(permission) = spec.permission else { return Ok(()) };
+        self.lack(permission, spec.level()).map_or(Ok(()), |lack| Err(self.refusal(lack, permission, spec.name)))
+    }
+
+    fn lack(&self, permission: Permission, level: Level) -> Option<Lack> {
+        let area = permission.area();
+        if self.level < level {
+            Some(Lack::Level(level))
+        } else if self.role < permission.role() {
+            Some(Lack::Role)
+        } else if let Some(area) = area.filter(|area| !self.areas.contains(area)) {
+            Some(Lack::Area(area))
+        } else {
+            // Administration concerns the whole organization.
+            (area == Some(Area::Administration) && self.scope.pin.is_some()).then_some(Lack::Pin)
+        }
+    }
+
+    /// How its holder gets a credential with `what`.
+    pub fn remedy(&self, what: &str) -> String {
+        match self.kind {
+            CredentialKind::Grant => format!("Ask the person to connect this app again, with {what}."),
+            CredentialKind::Key | CredentialKind::Service => format!("Ask an admin for a credential with {what}."),
+            CredentialKind::Person => "Ask an admin of the organization for another role.".into(),
+        }
+    }
+
+    fn refusal(&self, lack: Lack, permission: Permission, operation: &str) -> Error {
+        let name = permission.name();
+        let within = permission.area().map(|area| format!(" in the area \"{}\"", area.title())).unwrap_or_default();
+        let needs = format!("{operation} needs the permission {name}{within}");
+        let another_role = || format!("Ask an admin to give the account the role {}.", permission.role().name());
+        let error = match lack {
+            Lack::Level(level) => {
+                let message = format!(
+                    "{operation} needs the {} level, and this credential has {}.",
+                    level.name(),
+                    self.level.name()
+                );
+                let hint = if self.role.level() < level {
+                    another_role()
+                } else {
+                    self.remedy(&format!("the {} level", level.name()))
+                };
+                Kind::InsufficientScope.because(message, hint).with("level", level)
+            }
+            Lack::Role => Kind::PermissionDenied.because(
+                format!("{needs}, which an account with the role {} lacks.", self.role.name()),
+                another_role(),
+            ),
+            Lack::Area(area) => Kind::PermissionDenied.because(
+                format!("{needs}, which this credential was not given."),
+                self.remedy(&format!("\"{}\" switched on", area.title())),
+            ),
+            Lack::Pin => Kind::PermissionDenied.because(
+                format!("{needs}, which no credential that is pinned to a location has."),
+                self.remedy("the whole organization"),
+            ),
+        };
+        error.with("permission", name).with("area", permission.area().map(Area::title))
     }
 }

@@ -7,6 +7,7 @@ mod caller;
 mod effect;
 mod input;
 mod page;
+mod permission;
 mod pipeline;
 pub mod replay;
 mod table;
@@ -14,11 +15,12 @@ mod table;
 use std::sync::Arc;
 
 pub use audit::ListAudit;
-pub use caller::{Caller, Level, Permission};
+pub use caller::{Caller, CredentialKind};
 pub use effect::{Context, Effect, Reach, count_of};
 pub use input::{CHECKED_LATER, Name};
 pub use page::{Page, Paging};
 use parking_lot::Mutex;
+pub use permission::{Area, Level, Permission, Role};
 pub use pipeline::{Outcome, Pipeline, Repeats, Request};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
@@ -146,6 +148,21 @@ impl Spec {
 
     pub const fn urgent(self) -> Self {
         Self { is_urgent: true, ..self }
+    }
+
+    pub fn is_deletion(&self) -> bool {
+        self.route.starts_with("DELETE ")
+    }
+
+    /// The lowest level that can call it.
+    pub fn level(&self) -> Level {
+        if self.is_deletion() { Level::Manage } else { self.permission.map_or(Level::Read, Permission::level) }
+    }
+
+    /// Whether MCP reaches it, as a tool or through `api_read` and `api_write`.
+    pub fn is_for_assistants(&self) -> bool {
+        let is_administration = self.permission.and_then(Permission::area) == Some(Area::Administration);
+        self.is_tool || !(is_administration || self.is_deletion() || self.takes_file || self.answers_file)
     }
 
     pub fn method_and_path(&self) -> (&'static str, &'static str) {

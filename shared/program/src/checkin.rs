@@ -3,7 +3,14 @@
 //! A screen makes up its own secret, 32 random bytes as hexadecimal digits, and sends it as a bearer token with every
 //! request. Pairing ties that secret to a display, so no reply carries a credential and any lost reply can be retried.
 
+mod commands;
+mod health;
+mod plays;
+
+pub use commands::{Command, CommandKind, CommandResult, NOTICE_SECONDS};
+pub use health::{Download, Ending, Health, OffBy, Panel, Power, RecentError, Run, Trouble};
 use placard_scene::Size;
+pub use plays::{HOUR_MS, MAX_TALLIES, Tally};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +32,8 @@ pub const BLOBS_PATH: &str = "v1/player/blobs";
 /// `POST` a PNG or JPEG here, with a [`Capture`] as the query.
 pub const CAPTURES_PATH: &str = "v1/player/captures";
 
-/// What a screen reports. It drops a held check-in and sends a new one whenever any of this changes.
+/// What a screen reports. It drops a held check-in and sends a new one whenever any of this changes, other than
+/// what only counts or measures.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct CheckIn {
@@ -53,6 +61,14 @@ pub struct CheckIn {
     pub results: Vec<CommandResult>,
     /// What is going wrong now, in plain words.
     pub faults: Vec<String>,
+    /// Measurements and recent errors.
+    pub health: Option<Health>,
+    /// Whether the screen is lit.
+    pub power: Power,
+    /// This run of the player.
+    pub run: Option<Run>,
+    /// The tallies that the server has not settled. With a final one among them, the server answers at once.
+    pub plays: Vec<Tally>,
 }
 
 /// The kinds of screen.
@@ -126,6 +142,9 @@ pub struct Answer {
     /// Commands with no result yet. One may come more than once, and runs once.
     #[serde(default)]
     pub commands: Vec<Command>,
+    /// Whether the check-in's final tallies are stored for good, so that the screen can forget them.
+    #[serde(default)]
+    pub plays_settled: bool,
 }
 
 /// What an unpaired screen shows.
@@ -136,37 +155,6 @@ pub struct Pairing {
     pub code: String,
     /// The address for the QR code.
     pub url: String,
-}
-
-/// Something that a screen is told to do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Command {
-    /// Names this one command.
-    pub id: String,
-    /// What to do.
-    pub kind: CommandKind,
-}
-
-/// What a command does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CommandKind {
-    /// Sends a full-size capture, once the current program is on screen and at rest.
-    Screenshot,
-    /// Fetches the program again and redraws; a browser reloads its page.
-    Refresh,
-    /// A command of a later version, which fails on this one.
-    #[serde(other)]
-    Unknown,
-}
-
-/// How a command ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CommandResult {
-    /// The command.
-    pub id: String,
-    /// Why it failed, if it did.
-    pub error: Option<String>,
 }
 
 /// Describes an uploaded capture of what was presented, upright.

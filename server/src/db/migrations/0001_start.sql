@@ -38,16 +38,20 @@ CREATE TABLE location_tree (
 );
 CREATE INDEX location_tree_upwards ON location_tree (location_id, distance);
 
+-- Keys, connected apps, service clients, and each account's own. Deleting one ends all that hangs on it.
 CREATE TABLE credentials (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
-  account_id TEXT NOT NULL REFERENCES accounts,
+  account_id TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+  kind TEXT NOT NULL,
   name TEXT NOT NULL,
   name_key TEXT NOT NULL,
-  secret_hash TEXT NOT NULL UNIQUE,
+  secret_hash TEXT UNIQUE,
   level TEXT NOT NULL,
+  areas TEXT NOT NULL,
   location_id TEXT REFERENCES locations,
-  created_at BIGINT NOT NULL
+  created_at BIGINT NOT NULL,
+  last_used_at BIGINT
 );
 
 CREATE TABLE audit (
@@ -99,6 +103,16 @@ CREATE TABLE jobs (
   failures BIGINT NOT NULL
 );
 CREATE INDEX jobs_due ON jobs (queue, due_at, id);
+
+-- What has happened, and has not been handed to webhooks and subscribers yet.
+CREATE TABLE events (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  display_id TEXT,
+  data TEXT NOT NULL,
+  at BIGINT NOT NULL
+);
 
 CREATE TABLE blob_owners (
   organization_id TEXT NOT NULL,
@@ -262,7 +276,7 @@ CREATE TABLE scene_versions (
 );
 
 -- `revision` grows with every change to the display's program, and `version` with every edit of its record. `report` is
--- from its last check-in.
+-- from its last check-in, as `health` is. `mismatch_since` is set while its captures are not what it should show.
 -- `sent_at` is when its screen last got a program or was told to fetch one, and `files_id` owns the files made for that.
 CREATE TABLE displays (
   id TEXT PRIMARY KEY,
@@ -286,7 +300,9 @@ CREATE TABLE displays (
   connected_at BIGINT,
   last_seen_at BIGINT,
   online_until BIGINT NOT NULL DEFAULT 0,
-  report TEXT
+  report TEXT,
+  health TEXT,
+  mismatch_since BIGINT
 );
 CREATE INDEX displays_listed ON displays (organization_id, id);
 CREATE INDEX displays_by_location ON displays (location_id);
@@ -462,3 +478,16 @@ CREATE TABLE captures (
   video_hidden BOOLEAN NOT NULL,
   PRIMARY KEY (display_id, kind)
 );
+
+-- A time in which a display that had been online was not. `ended_at` is null while it lasts.
+CREATE TABLE outages (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  began_at BIGINT NOT NULL,
+  ended_at BIGINT,
+  cause TEXT NOT NULL,
+  evidence TEXT NOT NULL
+);
+CREATE INDEX outages_by_display ON outages (display_id, began_at);
+CREATE INDEX outages_open ON outages (organization_id, display_id) WHERE ended_at IS NULL;
