@@ -48,6 +48,7 @@ fn table() -> Vec<Entry> {
         programs::takeovers::operations,
         programs::emergencies::operations,
         fleet::operations,
+        crate::restoring::operations,
     ];
     features.into_iter().flat_map(|operations| operations()).chain([Entry::query::<ListAudit>()]).collect()
 }
@@ -174,6 +175,7 @@ async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     let now = services.clock.now();
     let sweeps = [replay::sweep, displays::pairing::sweep, fleet::commands::sweep, programs::takeovers::sweep];
     services.db.write(move |tx| sweeps.iter().try_for_each(|sweep| sweep(tx, now))).await?;
+    services.db.write(move |tx| crate::recycle_bin::sweep(tx, now)).await?;
     fleet::captures::sweep(services).await?;
     screens.upkeep.save().await?;
     services.blobs.collect().await

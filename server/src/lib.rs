@@ -16,10 +16,12 @@ mod displays;
 mod fleet;
 mod media;
 mod programs;
+mod restoring;
 mod scenes;
 
 mod obstacles;
 mod operation;
+mod recycle_bin;
 
 // What everything stands on.
 mod audiences;

@@ -1,11 +1,14 @@
 //! The database: SQLite with one writer and several readers, all off the async threads.
 
+mod bundle;
 mod row;
+mod together;
 mod tx;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
+pub use bundle::Bundle;
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 pub use tx::{Cell, Json, Param, Scope, Tx};
@@ -23,6 +26,7 @@ const READERS: usize = 4;
 pub struct Db {
     writer: Arc<Pool>,
     readers: Arc<Pool>,
+    waiting: together::Waiting,
 }
 
 struct Pool {
@@ -44,7 +48,7 @@ impl Db {
             connect(path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
         migrate(&mut writer)?;
         let readers = (0..READERS).map(|_| connect(path, "PRAGMA query_only = ON")).collect::<Result<_, _>>()?;
-        Ok(Self { writer: Pool::new(vec![writer]), readers: Pool::new(readers) })
+        Ok(Self { writer: Pool::new(vec![writer]), readers: Pool::new(readers), waiting: Arc::default() })
     }
 
     /// Reads from one snapshot.

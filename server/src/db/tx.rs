@@ -34,7 +34,7 @@ pub struct Scope {
 /// A transaction. Once it is bound to a scope, it refuses any statement that leaves the scope out.
 #[derive(Clone, Copy)]
 pub struct Tx<'a> {
-    connection: &'a Connection,
+    pub(super) connection: &'a Connection,
     scope: Option<&'a Scope>,
     is_whole_organization: bool,
 }

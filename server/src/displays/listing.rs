@@ -1,5 +1,7 @@
 //! Displays as lists show them.
 
+use std::time::Duration;
+
 use placard_program::{Crop, Rotation, Zone, checkin::ScreenKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,9 @@ use crate::{
 /// A display's status at the time `$1`.
 pub const STATUS: &str =
     "CASE WHEN t.online_until > $1 THEN 'online' WHEN t.connected_at IS NULL THEN 'not_connected' ELSE 'offline' END";
+const HAS_PROGRAM: &str = "EXISTS (SELECT 1 FROM uses u JOIN content c ON c.id = u.used_id WHERE u.user_id = t.id)
+    OR EXISTS (SELECT 1 FROM campaigns g JOIN audience_members m ON m.owner_id = g.id
+               WHERE g.organization_id = $org AND NOT g.paused AND m.display_id = t.id)";
 const FROM: &str = "displays t WHERE t.organization_id = $org AND $within(t.location_id)";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -34,7 +39,7 @@ pub struct Display {
     /// Whether it is black until it is resumed.
     pub suspended: bool,
     tags: Vec<String>,
-    groups: Vec<Membership>,
+    pub(super) groups: Vec<Membership>,
     /// Its part of the picture, if it is in a video wall.
     pub crop: Option<Crop>,
     /// The rotation set on the server, which wins over the screen's own.
@@ -48,9 +53,9 @@ pub struct Display {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Membership {
+pub(super) struct Membership {
     id: GroupId,
-    name: String,
+    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -96,6 +101,11 @@ pub struct ListDisplays {
     group_id: Option<GroupId>,
     /// Only those that are suspended, or only those that are not.
     suspended: Option<bool>,
+    /// `false` for only those with no default, schedule or entry that no campaign reaches either.
+    has_program: Option<bool>,
+    /// Only those that have not checked in for this many days.
+    #[schemars(range(min = 1, max = 3650))]
+    silent_for_days: Option<u64>,
 }
 
 impl Query for ListDisplays {
@@ -112,16 +122,28 @@ impl Query for ListDisplays {
              AND ($4 IS NULL OR t.id IN (SELECT display_id FROM display_tags WHERE organization_id = $org AND tag = $4))
              AND ($6 IS NULL OR t.id IN (SELECT display_id FROM group_members WHERE group_id = $6))
              AND ($7 IS NULL OR t.suspended = $7)
-             AND ($5 IS NULL OR t.id IN (SELECT user_id FROM uses WHERE used_id = $5))",
+             AND ($5 IS NULL OR t.id IN (SELECT user_id FROM uses WHERE used_id = $5))
+             AND ($8 IS NULL OR $8 = ({HAS_PROGRAM})) AND ($9 IS NULL OR t.last_seen_at < $9)",
             locations::is_below("t.location_id", "$3")
         );
         call.read(move |tx| {
             let tag = self.tag.as_ref().map(Name::key);
+            let silent_since = self.silent_for_days.map(|days| now - Duration::from_hours(24 * days));
             self.paging.page(
                 tx,
                 &columns(),
                 &from,
-                &[&now, &Json(self.status), &self.location_id, &tag, &self.content_id, &self.group_id, &self.suspended],
+                &[
+                    &now,
+                    &Json(self.status),
+                    &self.location_id,
+                    &tag,
+                    &self.content_id,
+                    &self.group_id,
+                    &self.suspended,
+                    &self.has_program,
+                    &silent_since,
+                ],
             )
         })
         .await

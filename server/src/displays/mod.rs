@@ -1,6 +1,7 @@
 //! Displays: their records, and how a screen comes to be one.
 
 mod assigning;
+mod deleting;
 mod groups;
 pub mod links;
 mod listing;
@@ -12,7 +13,8 @@ mod walls;
 mod web;
 
 pub use assigning::{assign, reassigned};
-pub use listing::{Display, STATUS, Status, get};
+pub use deleting::restore;
+pub use listing::{Display, ListDisplays, STATUS, Status, get};
 use placard_program::{Rotation, checkin::ScreenKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,7 +22,6 @@ pub use target::{Target, checked_audience};
 
 use crate::{
     access::locations,
-    content::{self, Stage},
     db::Json,
     error::{Kind, Result},
     id::{ContentId, DisplayId, LocationId},
@@ -29,7 +30,7 @@ use crate::{
 
 pub fn operations() -> Vec<Entry> {
     vec![
-        Entry::query::<listing::ListDisplays>(),
+        Entry::query::<ListDisplays>(),
         Entry::change::<web::CreateWebDisplay>(),
         Entry::change::<web::IssueWebDisplayLink>(),
         Entry::change::<web::DeleteWebDisplay>(),
@@ -74,15 +75,7 @@ impl NewDisplay {
     /// Creates the display, which takes a seat.
     fn create(&self, cx: &mut Context, kind: ScreenKind) -> Result<DisplayId> {
         let (id, location) = (DisplayId::generate(), locations::chosen(cx, self.location_id.clone())?);
-        if let Some(seats) = cx.services.limits.seats {
-            let sql = "SELECT count(*) FROM displays WHERE organization_id = $org";
-            if cx.tx.whole_organization().one::<u32>(sql, &[])? >= seats {
-                let hint = "Free one with delete_web_display, or have the server's operator raise --seats.";
-                return Err(Kind::NoSeatAvailable
-                    .because(format!("All {seats} seats are taken."), hint)
-                    .with("seats", seats));
-            }
-        }
+        check_seat(cx)?;
         cx.tx.run(
             "INSERT INTO displays (id, organization_id, location_id, name, name_key, kind, rotation)
              VALUES ($1, $org, $2, $3, $4, $5, $6)",
@@ -109,14 +102,13 @@ fn set_tags(cx: &Context, id: &DisplayId, tags: &[Name]) -> Result<()> {
     cx.tx.run("INSERT INTO display_tags SELECT DISTINCT $org, $1, value FROM $each($2)", &[id, &tags]).map(drop)
 }
 
-/// Deletes a display, which frees its seat and sends its screen back to a pairing code.
-fn delete(cx: &mut Context, display: &Display) -> Result<()> {
-    let id = &display.id;
-    cx.tx.run("DELETE FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1", &[id])?;
-    cx.tx.run("DELETE FROM claims WHERE organization_id = $org AND owner_id = $1", &[id])?;
-    content::set_uses(cx.tx, &[id], Stage::Live, &[])?;
-    cx.replaced("display", id, &display.name);
-    cx.cut_off(id, &display.name, display.status == Status::Online);
-    cx.describe(format!("Delete the display \"{}\". Its screen stops playing, and its seat is freed.", display.name));
-    Ok(())
+/// Fails unless there is a seat for one more display.
+fn check_seat(cx: &Context) -> Result<()> {
+    let Some(seats) = cx.services.limits.seats else { return Ok(()) };
+    if cx.tx.whole_organization().one::<u32>("SELECT count(*) FROM displays WHERE organization_id = $org", &[])? < seats
+    {
+        return Ok(());
+    }
+    let hint = "Free one with delete_web_display, or have the server's operator raise --seats.";
+    Err(Kind::NoSeatAvailable.because(format!("All {seats} seats are taken."), hint).with("seats", seats))
 }

@@ -11,6 +11,7 @@ use crate::{
     error::{Error, Result},
     id::{DisplayId, LocationId},
     operation::{Change, Class, Context, Name, Permission, Spec, replay},
+    recycle_bin::Deleted,
 };
 
 /// Renames, moves, turns or tags a display, or sets its time zone or volume. What is left out stays as it is.
@@ -103,7 +104,7 @@ impl Change for UpdateDisplay {
     }
 }
 
-/// Deletes a display of either kind. Its seat is freed, and its screen shows a pairing code.
+/// Moves a display of either kind to the recycle bin. Its seat is freed, and its screen shows a pairing code.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeleteDisplay {
@@ -120,10 +121,9 @@ impl Change for DeleteDisplay {
         Some(Permission::DisplayDelete),
     )
     .destructive();
-    type Output = Display;
+    type Output = Deleted<Display>;
 
-    fn run(self, cx: &mut Context) -> Result<Display> {
-        let display = super::get(cx.tx, &self.display_id, cx.now)?;
-        super::delete(cx, &display).map(|()| display)
+    fn run(self, cx: &mut Context) -> Result<Self::Output> {
+        super::deleting::delete(cx, super::get(cx.tx, &self.display_id, cx.now)?)
     }
 }

@@ -105,6 +105,25 @@ fn arrange(cx: &mut Context, id: &GroupId, grid: Grid, places: &[Place]) -> Resu
     Ok(())
 }
 
+/// Gives a restored display its part of its wall as that is now, or takes it out if its place has gone.
+pub(super) fn rejoin(cx: &mut Context, display: &DisplayId) -> Result<()> {
+    let sql = "SELECT g.id, g.name, g.wall, m.place, (SELECT json_group_array(json(place)) FROM group_members WHERE group_id = g.id)
+               FROM group_members m JOIN display_groups g ON g.id = m.group_id
+               WHERE m.organization_id = $org AND m.display_id = $1 AND m.place IS NOT NULL";
+    let crop = match cx.tx.find::<(GroupId, String, Grid, Place, Vec<Place>)>(sql, &[display])? {
+        Some((_, _, grid, place, all)) if grid.check(&all).is_ok() => Some(grid.crop(&place)),
+        Some((wall, name, ..)) => {
+            let sql = "DELETE FROM group_members WHERE organization_id = $org AND group_id = $1 AND display_id = $2";
+            cx.tx.run(sql, &[&wall, display])?;
+            cx.warn(format!("Its place in the wall \"{name}\" has gone, so it comes back by itself."));
+            None
+        }
+        None => None,
+    };
+    let sql = "UPDATE displays SET crop = $2 WHERE organization_id = $org AND $within(location_id) AND id = $1";
+    cx.tx.run(sql, &[display, &Json(crop)]).map(drop)
+}
+
 /// Lists the video walls.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListWalls {

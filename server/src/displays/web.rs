@@ -9,6 +9,7 @@ use crate::{
     error::{Kind, Result},
     id::DisplayId,
     operation::{Change, Class, Context, Permission, Spec},
+    recycle_bin::Deleted,
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -84,8 +85,8 @@ impl Change for IssueWebDisplayLink {
     }
 }
 
-/// Deletes a web display: its seat is freed, and its browser is cut off and shows a pairing code. To move a display to
-/// another browser and keep its content, use issue_web_display_link instead.
+/// Deletes a web display: its seat is freed, and its browser is cut off and shows a pairing code. The recycle bin
+/// keeps it for 30 days. To move a display to another browser, use issue_web_display_link instead.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeleteWebDisplay {
@@ -103,11 +104,10 @@ impl Change for DeleteWebDisplay {
     )
     .tool()
     .destructive();
-    type Output = Display;
+    type Output = Deleted<Display>;
 
-    fn run(self, cx: &mut Context) -> Result<Display> {
-        let display = web_display(cx, &self.display_id)?;
-        super::delete(cx, &display).map(|()| display)
+    fn run(self, cx: &mut Context) -> Result<Self::Output> {
+        super::deleting::delete(cx, web_display(cx, &self.display_id)?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Changing and deleting what is in the library.
+//! Changing what is in the library.
 
 use placard_scene::MediaKind;
 use schemars::JsonSchema;
@@ -10,14 +10,9 @@ use super::{
     labels::{Folder, Labels},
 };
 use crate::{
-    blobs, content,
     error::{Error, Result},
     id::MediaId,
-    operation::{
-        Change, Class, Context, Name,
-        Permission::{MediaDelete, MediaUpdate},
-        Spec,
-    },
+    operation::{Change, Class, Context, Name, Permission::MediaUpdate, Spec},
 };
 
 /// The item that is about to change, provided that nobody has changed it since the caller read it.
@@ -194,39 +189,5 @@ impl Change for MoveMediaFolder {
         cx.touched(items.into_iter().map(|(id, _)| id.0));
         cx.describe(format!("Move what is in {from} to {to}."));
         Ok(Moved { item_count })
-    }
-}
-
-/// Deletes a media item with all its files. Scenes and playlists that use it play on without it. To keep the files,
-/// archive it instead.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DeleteMedia {
-    /// The media item.
-    media_id: MediaId,
-    /// The item's version as you saw it. If it has changed since, nothing is deleted.
-    expected_version: Option<u32>,
-}
-
-impl Change for DeleteMedia {
-    const SPEC: Spec =
-        Spec::new(Class::Act, "delete_media", "Delete a media item", "DELETE /v1/media/{mediaId}", Some(MediaDelete))
-            .destructive();
-    type Output = Item;
-
-    fn run(self, cx: &mut Context) -> Result<Item> {
-        let item = begin(cx, &self.media_id, self.expected_version)?;
-        let names = super::names(cx.tx, &item.id)?;
-        cx.warn_of_uses(&names)?;
-        cx.went_live(names.iter().map(String::as_str));
-        cx.tx.run("DELETE FROM media WHERE organization_id = $org AND id = $1", &[&item.id])?;
-        cx.tx.run(
-            "UPDATE media SET captions_id = NULL WHERE organization_id = $org AND captions_id = $1",
-            &[&item.id],
-        )?;
-        content::remove(cx.tx, &item.id)?;
-        blobs::disown(cx.tx, &item.id, cx.now)?;
-        cx.describe(format!("Delete the media item \"{}\".", item.name));
-        Ok(item)
     }
 }

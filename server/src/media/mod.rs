@@ -2,6 +2,7 @@
 
 mod arrival;
 mod conversion;
+mod deleting;
 mod editing;
 mod expiry;
 mod files;
@@ -15,6 +16,8 @@ mod upload;
 use std::time::Duration;
 
 pub use conversion::order_turned_copy;
+pub use deleting::restore;
+pub use listing::ListMedia;
 pub use lookup::{Assets, Lookup, Ready, font_keys, uploaded_families};
 use placard_scene::{MediaKind, widgets::Fit};
 use schemars::JsonSchema;
@@ -32,7 +35,7 @@ use crate::{
 
 pub fn operations() -> Vec<Entry> {
     vec![
-        Entry::query::<listing::ListMedia>(),
+        Entry::query::<ListMedia>(),
         Entry::query::<listing::GetMedia>(),
         Entry::query::<listing::GetMediaThumbnail>(),
         Entry::query::<listing::DownloadMedia>(),
@@ -44,7 +47,7 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<editing::UpdateMedia>(),
         Entry::change::<editing::RestoreMediaFile>(),
         Entry::change::<editing::MoveMediaFolder>(),
-        Entry::change::<editing::DeleteMedia>(),
+        Entry::change::<deleting::DeleteMedia>(),
     ]
 }
 

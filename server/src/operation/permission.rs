@@ -118,6 +118,7 @@ permissions! {
         SceneCreate = "scene.create", Propose, Editor;
         SceneUpdate = "scene.update", Propose, Editor;
         ScenePublish = "scene.publish", Propose, Editor;
+        SceneDelete = "scene.delete", Manage, Editor;
     }
     Some(Area::Programs) => {
         PlaylistView = "playlist.view", Read, Viewer;
@@ -156,7 +157,12 @@ permissions! {
     Some(Area::Reports) => {
         ReportView = "report.view", Read, Viewer;
     }
+    None => {
+        BinView = "bin.view", Read, Viewer;
+        BinRestore = "bin.restore", Propose, Editor;
+    }
     Some(Area::Administration) => {
+        BinPurge = "bin.purge", Manage, Admin;
         AuditRead = "audit.read", Manage, Admin;
         KeyManage = "key.manage", Manage, Admin;
     }

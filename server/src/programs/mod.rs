@@ -19,6 +19,7 @@ mod rules;
 mod schedules;
 pub mod takeovers;
 
+pub use playlists::restore as restore_playlist;
 use schemars::JsonSchema;
 use serde::Serialize;
 

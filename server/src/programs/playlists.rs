@@ -5,7 +5,7 @@ mod editing;
 pub mod nesting;
 mod reading;
 
-pub use editing::{DeletePlaylist, UpdatePlaylist};
+pub use editing::{DeletePlaylist, UpdatePlaylist, restore};
 pub use reading::{GetPlaylist, ListPlaylists};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

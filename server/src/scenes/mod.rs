@@ -2,12 +2,14 @@
 
 mod catalog;
 mod checking;
+mod deleting;
 mod drafts;
 mod listing;
 mod showing;
 mod versions;
 
 pub use checking::Written;
+pub use listing::ListScenes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,7 +28,7 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<catalog::ListWidgets>(),
         Entry::query::<catalog::GetWidgetSchema>(),
         Entry::query::<catalog::ListGraphics>(),
-        Entry::query::<listing::ListScenes>(),
+        Entry::query::<ListScenes>(),
         Entry::query::<listing::GetScene>(),
         Entry::query::<listing::GetSceneDocument>(),
         Entry::query::<checking::ValidateScene>(),
@@ -34,6 +36,7 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<drafts::UpdateScene>(),
         Entry::change::<versions::PublishScene>(),
         Entry::change::<versions::RestoreSceneVersion>(),
+        Entry::change::<deleting::DeleteScene>(),
     ]
 }
 

@@ -23,6 +23,7 @@ mod pipeline;
 mod places;
 mod playlists;
 mod programs;
+mod recycle_bin;
 mod rest;
 mod retries;
 mod scenes;

@@ -125,14 +125,14 @@ async fn a_document_whose_later_page_never_ends_fails_at_the_time_limit() {
 }
 
 #[tokio::test]
-async fn equal_files_are_stored_once_and_go_a_day_after_their_last_item() {
+async fn equal_files_are_stored_once_and_go_after_their_last_item_has_left_the_bin() {
     let (app, file) = (TestApp::start().await, red_then_blue("320x180", "-c:v mpeg4"));
     let first = app.media("One", file.clone()).await;
     let before = stored(&app);
     let second = app.upload("Two", file.clone()).await.ok();
     assert_eq!((&second["state"], stored(&app)), (&json!("ready"), before.clone()));
 
-    let days = std::time::Duration::from_hours(49);
+    let days = std::time::Duration::from_hours(32 * 24);
     let is_stored = |app: &TestApp| stored(app).iter().any(|path| path.ends_with(BlobHash::of(&file).to_string()));
     let other = app.media("Other", samples::png(8, 8, RED)).await;
     for id in [&first, &other] {

@@ -46,9 +46,11 @@ pub const REFERENCES: &[&str] = &[
     "entries",
     "defaultContentId",
     "campaignId",
+    "commandId",
     "audience",
     "items",
     "from",
+    "deletedId",
 ];
 
 impl World {
@@ -71,6 +73,8 @@ impl World {
         let entries = json!([{ "contentId": scene, "rule": { "days": ["mon"] } }]);
         let (schedule, audience) = (json!({ "name": name, "entries": entries }), json!({ "locationIds": [location] }));
         let campaign = json!({ "name": name, "contentId": scene, "audience": audience });
+        let deleted = owner.post("/v1/web-displays", json!({ "name": name, "locationId": location })).await.id();
+        owner.delete(&format!("/v1/displays/{deleted}")).await.ok();
         let programs = json!({
             "playlists": [{ "name": "New", "items": items }],
             "append": items,
@@ -81,6 +85,7 @@ impl World {
             "campaignId": owner.post("/v1/campaigns", campaign).await.id(),
             "audience": audience,
             "parts": ["default"],
+            "deletedId": deleted,
         });
         let (empty, wall) = (
             json!({ "name": name, "parentId": location }),
@@ -90,6 +95,7 @@ impl World {
             "delete_location.locationId": owner.post("/v1/locations", empty).await.id(),
             "locations": [{ "externalId": location, "name": "New" }],
             "groupId": owner.post("/v1/groups", json!({ "name": name })).await.id(),
+            "commandId": owner.post("/v1/commands", json!({ "displayId": display, "command": "refresh" })).await.ok()["commandIds"][0],
             "displayIds": [display],
             "add": [display],
             "wallId": owner.post("/v1/walls", wall).await.id(),

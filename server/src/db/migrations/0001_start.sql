@@ -135,6 +135,22 @@ CREATE TABLE content (
   resumed TEXT NOT NULL DEFAULT '[]'
 );
 
+-- `bundle` has a deleted object's rows. Its blobs stay owned until it leaves the bin.
+CREATE TABLE recycle_bin (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  object_id TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  location_id TEXT,
+  deleted_at BIGINT NOT NULL,
+  restorable_until BIGINT NOT NULL,
+  deleted_by TEXT NOT NULL,
+  bundle TEXT NOT NULL
+);
+CREATE INDEX recycle_bin_listed ON recycle_bin (organization_id, id);
+
 -- What each object refers to, by its draft or live.
 CREATE TABLE uses (
   organization_id TEXT NOT NULL,
@@ -458,13 +474,20 @@ CREATE TABLE commands (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL,
   display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  sending_id TEXT,
   kind TEXT NOT NULL,
+  text TEXT,
+  seconds BIGINT,
   created_at BIGINT NOT NULL,
   expires_at BIGINT NOT NULL,
+  delivered_at BIGINT,
   ended_at BIGINT,
+  cancelled BOOLEAN NOT NULL DEFAULT FALSE,
   error TEXT
 );
-CREATE INDEX commands_by_display ON commands (display_id, id);
+CREATE INDEX commands_listed ON commands (organization_id, id);
+CREATE INDEX commands_by_display ON commands (display_id, organization_id, id);
+CREATE INDEX commands_by_sending ON commands (organization_id, sending_id, id);
 
 -- A display's latest capture of each kind: `asked` or `routine`.
 CREATE TABLE captures (

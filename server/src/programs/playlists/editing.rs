@@ -11,7 +11,8 @@ use super::{
     reading::{ITEMS_OF_ONE, Listed},
 };
 use crate::{
-    content::{self, PlayWindow, Sequence, SequenceItem},
+    content::{PlayWindow, Sequence, SequenceItem},
+    db::Bundle,
     error::{Error, Kind, Result},
     id::{ContentId, MediaId, PlaylistId},
     operation::{
@@ -20,6 +21,7 @@ use crate::{
         Spec, count_of,
     },
     programs::{anchors, rules},
+    recycle_bin::{BinKind, Deleted, Discard},
 };
 
 /// Changes a playlist. Any of the edits can be combined, and they take effect together or not at all, in the order
@@ -219,7 +221,7 @@ impl Change for UpdatePlaylist {
     }
 }
 
-/// Deletes a playlist, but not its scenes and media. What uses it plays on without it.
+/// Moves a playlist to the recycle bin, but not its scenes and media. What uses it plays on without it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeletePlaylist {
@@ -238,16 +240,20 @@ impl Change for DeletePlaylist {
         Some(PlaylistDelete),
     )
     .destructive();
-    type Output = Playlist;
+    type Output = Deleted<Playlist>;
 
-    fn run(self, cx: &mut Context) -> Result<Playlist> {
+    fn run(self, cx: &mut Context) -> Result<Self::Output> {
         let (id, playlist) = (&self.playlist_id, begin(cx, &self.playlist_id, self.expected_version)?);
-        cx.warn_of_uses(&[id])?;
-        let zones = rules::zones(cx, &[id])?;
-        anchors::keeping_place(cx, id, &zones, |cx| content::remove(cx.tx, id))?;
-        cx.tx.run("DELETE FROM playlists WHERE organization_id = $org AND id = $1", &[id])?;
-        cx.went_live([&**id]);
-        cx.describe(format!("Delete the playlist \"{}\".", playlist.name));
-        Ok(playlist)
+        let (zones, name) = (rules::zones(cx, &[id])?, playlist.name.clone());
+        anchors::keeping_place(cx, id, &zones, |cx| Discard::new(BinKind::Playlist, id, &name).finish(cx, playlist))
     }
+}
+
+/// Puts a playlist back, unless what has been put in its playlists meanwhile would make a cycle or pass a limit.
+pub fn restore(cx: &mut Context, id: &str, rows: Bundle) -> Result<()> {
+    let zones = rules::zones(cx, &[id])?;
+    anchors::keeping_place(cx, id, &zones, |cx| {
+        rows.put_back(cx.tx)?;
+        super::nesting::check(cx.tx, id)
+    })
 }

@@ -7,9 +7,8 @@ use serde::Deserialize;
 use super::Schedule;
 use crate::{
     content::{self, ContentKind},
-    displays,
     error::{Error, Result},
-    id::{ContentId, DisplayId, ScheduleId},
+    id::{ContentId, ScheduleId},
     operation::{
         Change, Class, Context, Name,
         Permission::{ScheduleCreate, ScheduleDelete, ScheduleUpdate},
@@ -20,6 +19,7 @@ use crate::{
         claims::{self, Claim},
         rules,
     },
+    recycle_bin::{BinKind, Deleted, Discard},
 };
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -194,7 +194,7 @@ impl Change for UpdateSchedule {
     }
 }
 
-/// Deletes a schedule. The displays that follow it go back to their defaults.
+/// Moves a schedule to the recycle bin. The displays that follow it play their defaults.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeleteSchedule {
@@ -213,19 +213,10 @@ impl Change for DeleteSchedule {
         Some(ScheduleDelete),
     )
     .destructive();
-    type Output = Schedule;
+    type Output = Deleted<Schedule>;
 
-    fn run(self, cx: &mut Context) -> Result<Schedule> {
-        let (id, schedule) = (&self.schedule_id, begin(cx, &self.schedule_id, self.expected_version)?);
-        cx.warn_of_uses(&[id])?;
-        let sql =
-            "UPDATE displays SET schedule_id = NULL WHERE organization_id = $org AND schedule_id = $1 RETURNING id";
-        let followers = cx.tx.whole_organization().all::<DisplayId>(sql, &[id])?;
-        displays::reassigned(cx, &followers)?;
-        claims::set(cx.tx, id, &[])?;
-        content::remove(cx.tx, id)?;
-        cx.tx.run("DELETE FROM schedules WHERE organization_id = $org AND id = $1", &[id])?;
-        cx.describe(format!("Delete the schedule \"{}\".", schedule.name));
-        Ok(schedule)
+    fn run(self, cx: &mut Context) -> Result<Self::Output> {
+        let schedule = begin(cx, &self.schedule_id, self.expected_version)?;
+        Discard::new(BinKind::Schedule, &self.schedule_id, &schedule.name.clone()).finish(cx, schedule)
     }
 }

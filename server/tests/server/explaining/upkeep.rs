@@ -73,7 +73,9 @@ async fn composed_files_stay_while_their_program_is_current_and_go_after_it() {
     let is_stored = |app: &TestApp, hash: &BlobHash| app.files().iter().any(|path| path.ends_with(hash.to_string()));
 
     let file = samples::png(8, 8, RED);
-    app.delete(&format!("/v1/media/{}", app.media("Unused", file.clone()).await)).await.ok();
+    let unused = app.media("Unused", file.clone()).await;
+    app.delete(&format!("/v1/media/{unused}")).await.ok();
+    app.delete(&format!("/v1/recycle-bin/{unused}")).await.ok();
     app.clock.advance(3 * DAY);
     let app = app.restart().await;
     eventually("a collection", async || (!is_stored(&app, &BlobHash::of(&file))).then_some(())).await;

@@ -42,7 +42,7 @@ async fn the_first_entry_that_holds_wins_then_the_schedules_default_then_the_dis
 
     app.delete(&path).await.ok();
     assert_eq!(shown(&mut screen, ["06T17:00"]).await, [&*own]);
-    assert_eq!(app.display(&tv).await["scheduleId"], json!(null));
+    assert_eq!(app.get(&format!("/v1/displays/{tv}/program")).await.ok()["schedule"], json!(null));
     assert_eq!(app.get("/v1/scenes?unused=true").await.ok()["total"], 3);
 }
 
