@@ -65,6 +65,7 @@ ids! {
     PlaylistId = "pls",
     SceneId = "scn",
     ScheduleId = "sch",
+    SendingId = "snd",
     TakeoverId = "tko",
     TemplateId = "emt",
 }

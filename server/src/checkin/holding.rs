@@ -70,6 +70,8 @@ impl Screens {
                             None
                         };
                         program.iter().for_each(|program| self.upkeep.sent(&display, program));
+                        let commands =
+                            commands::deliver(services, display.scope(), commands, &check_in.running).await?;
                         return Ok(Answer { program, commands, ..answer(revision) });
                     }
                 }
@@ -127,7 +129,7 @@ impl Screens {
             let scope = display.scope();
             results.iter().try_for_each(|result| commands::end(tx.within(&scope), &display.id, result, now).map(drop))
         };
-        self.services.db.write(record).await?;
+        self.services.db.write_together(record).await?;
         self.services.wakes.wake(check_in.results.iter().map(|result| result.id.as_str()));
         Ok(())
     }

@@ -6,12 +6,14 @@ use bytes::Bytes;
 use placard_media::picture;
 use placard_program::checkin::{Capture, CommandResult};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::commands;
 use crate::{
     clock::Time,
     db::{Json, Scope, Tx},
     error::{Error, Kind, Result},
+    events::{self, EventName},
     id::DisplayId,
     services::Services,
     studio::{Format, Image},
@@ -80,10 +82,16 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
                 &capture.video_hidden,
             ],
         )?;
-        capture.command_id.map(|id| commands::end(tx, &display, &CommandResult { id, error: None }, now)).transpose()
+        if let Some(id) = capture.command_id
+            && commands::end(tx, &display, &CommandResult { id: id.clone(), error: None }, now)?
+        {
+            let data = json!({ "displayId": display, "commandId": id, "capturedAt": now });
+            events::emit(tx, EventName::ScreenshotCaptured, Some(&display), data, now)?;
+        }
+        Ok(())
     };
-    services.db.write(record).await?;
-    services.wakes.wake(command.as_deref());
+    services.db.write_together(record).await?;
+    services.wakes.wake(command.iter().flat_map(|id| [id.as_str(), events::TOPIC]));
     Ok(())
 }
 
@@ -114,7 +122,10 @@ impl Stored {
 /// Deletes the captures of displays that have been deleted.
 pub async fn sweep(services: &Services) -> Result<()> {
     let files = services.blobs.list_named(FOLDER).await?;
-    let displays = services.db.read(|tx| tx.all::<DisplayId>("SELECT id FROM displays", &[])).await?;
+    let displays = services
+        .db
+        .read(|tx| tx.all::<DisplayId>("SELECT id FROM displays UNION ALL SELECT object_id FROM recycle_bin", &[]))
+        .await?;
     let names = |id| [Occasion::Asked, Occasion::Routine].map(|occasion| file_name(id, occasion));
     let kept: HashSet<_> = displays.iter().flat_map(names).collect();
     for file in files.iter().filter(|file| !kept.contains(*file)) {

@@ -4,6 +4,7 @@ pub mod captures;
 pub mod commands;
 mod details;
 mod diagnosis;
+mod hygiene;
 mod screenshots;
 
 use placard_program::checkin::Capabilities;
@@ -13,9 +14,13 @@ use crate::{db::Tx, error::Result, id::DisplayId, operation::Entry, presence::Re
 pub fn operations() -> Vec<Entry> {
     vec![
         Entry::query::<details::GetDisplay>(),
+        Entry::query::<hygiene::GetHygiene>(),
         Entry::query::<screenshots::GetPlayerScreenshot>(),
         Entry::query::<screenshots::CaptureScreenshot>(),
         Entry::change::<commands::SendPlayerCommand>(),
+        Entry::query::<commands::ListCommands>(),
+        Entry::query::<commands::GetCommand>(),
+        Entry::change::<commands::CancelCommand>(),
     ]
 }
 

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use placard_program::checkin::CommandKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
     captures,
-    commands::{self, State},
+    commands::{self, Order},
 };
 use crate::{
     clock::Time,
@@ -184,8 +183,8 @@ async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)>
         return Ok((found, None));
     }
     let (scope, asked_at) = (call.caller.scope.clone(), services.clock.now());
-    let queue = move |tx: Tx| commands::queue(tx.within(&scope), &found.id, CommandKind::Screenshot, asked_at);
-    let command = services.db.write(queue).await?;
+    let queue = move |tx: Tx| Order::screenshot(true).queue(tx.within(&scope), &[found.id], asked_at);
+    let command = services.db.write(queue).await?.remove(0);
     let mut listener = services.wakes.listen(&command);
     services.wakes.wake([&**id]);
     loop {
@@ -193,7 +192,7 @@ async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)>
         let look =
             move |tx: Tx| Ok((displays::get(tx, &id, now)?, commands::records(tx, &id, Some(&command), now)?.pop()));
         let (display, record) = call.read(look).await?;
-        let is_queued = record.as_ref().is_some_and(|record| record.state == State::Queued);
+        let is_open = record.as_ref().is_some_and(|record| record.state.is_open());
         let failed = |cause: &str| {
             Kind::Unavailable
                 .because(format!("The display could not take a screenshot: {cause}"), "get_display tells more.")
@@ -201,7 +200,7 @@ async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)>
         if let Some(error) = record.and_then(|record| record.error) {
             return Err(failed(&error));
         }
-        if !is_queued {
+        if !is_open {
             let new = stored(call, &display.id).await?.filter(|(capture, _)| capture.captured_at >= asked_at);
             return Ok((display, Some(new.ok_or_else(|| failed("it sent no picture."))?.1)));
         }

@@ -27,7 +27,9 @@ impl Screen {
     /// A 640 by 360 player that knows every widget.
     pub fn native(server: &Api) -> Self {
         let widgets = WIDGET_TYPES.iter().map(|name| name.to_string()).collect();
-        let capabilities = Capabilities { size: Size::new(640, 360), widgets, ..Capabilities::default() };
+        let commands = "screenshot refresh restart reboot clear_cache identify toast screen_on screen_off";
+        let commands = commands.split(' ').map(str::to_owned).collect();
+        let capabilities = Capabilities { size: Size::new(640, 360), widgets, commands, ..Capabilities::default() };
         let report = CheckIn { protocol: PROTOCOL, capabilities, ..CheckIn::default() };
         Self { api: server.with_key(&hex::encode(rand::random::<[u8; 32]>())), report, revision: None }
     }
