@@ -18,4 +18,10 @@ export default [
     languageOptions: { ecmaVersion: 2016, sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local', caughtErrorsIgnorePattern: '^_' }] },
   },
+  {
+    // So are the MCP card's.
+    files: ['server/src/mcp/card/*.js'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
 ];

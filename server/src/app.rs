@@ -83,6 +83,7 @@ impl Server {
             outbound: Outbound::new(&settings.allow_fetch)?,
             limits: settings.limits.clone(),
             trusted_proxies: settings.trusted_proxy.clone(),
+            allowed_origins: settings.allow_origin.clone(),
             wakes: Wakes::default(),
             stopping: CancellationToken::new(),
             db,
@@ -159,6 +160,7 @@ impl Server {
         let (served, ..) = tokio::join!(
             serving,
             media::work(services),
+            fleet::matching::work(&self.pipeline.services),
             programs::takeovers::work(services),
             jobs::repeat(services, presence::SAVE_EVERY, || services.presence.save()),
             jobs::repeat(services, TIDY_EVERY, || tidy(services, &screens)),
@@ -176,6 +178,7 @@ async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     let sweeps = [replay::sweep, displays::pairing::sweep, fleet::commands::sweep, programs::takeovers::sweep];
     services.db.write(move |tx| sweeps.iter().try_for_each(|sweep| sweep(tx, now))).await?;
     services.db.write(move |tx| crate::recycle_bin::sweep(tx, now)).await?;
+    services.db.write(move |tx| access::mcp_sessions::sweep(tx, now)).await?;
     fleet::captures::sweep(services).await?;
     screens.upkeep.save().await?;
     services.blobs.collect().await

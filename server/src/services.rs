@@ -31,6 +31,8 @@ pub struct Services {
     /// Every address that the server hands out comes from this one.
     pub public_url: Url,
     pub trusted_proxies: Vec<ipnet::IpNet>,
+    /// Origins beside its own and loopback whose pages may call MCP.
+    pub allowed_origins: Vec<String>,
     /// Ends held requests and background work when the server stops.
     pub stopping: CancellationToken,
 }

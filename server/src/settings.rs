@@ -33,6 +33,9 @@ pub struct Settings {
     /// A private range, such as 10.0.0.0/8, from which files may be fetched; repeat it for more
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     pub allow_fetch: Vec<IpNet>,
+    /// The origin of a page or app, such as https://chat.example.org, that may call MCP; repeat it for more
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<String>,
     /// The `placard` program that converts uploads, for a server that runs inside another [default: this one]
     #[arg(long, value_name = "FILE", hide = true)]
     pub intake_program: Option<PathBuf>,
@@ -84,6 +87,9 @@ pub struct Limits {
     /// The longest that a tool may run
     #[arg(long, value_name = "SECONDS", default_value_t = 50)]
     pub max_tool_seconds: u64,
+    /// The most MCP sessions of one credential; a further one ends the longest unused
+    #[arg(long, value_name = "N", default_value = "1000")]
+    pub max_mcp_sessions: NonZeroU32,
     /// Requests a minute for one credential
     #[arg(long, value_name = "N", default_value = "1200")]
     pub credential_rate: NonZeroU32,

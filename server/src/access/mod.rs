@@ -3,6 +3,8 @@
 pub mod credentials;
 mod keys;
 pub mod locations;
+pub mod mcp_sessions;
+pub mod oauth;
 mod whoami;
 
 pub use credentials::authenticate;

@@ -1,6 +1,7 @@
 //! The HTTP door: REST and its description, the screens' endpoints, and the web display's pages.
 
 mod download;
+pub mod oauth;
 mod openapi;
 mod player;
 mod problem;
@@ -69,7 +70,7 @@ async fn correlate(mut request: Request, next: Next) -> Response {
     response
 }
 
-fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

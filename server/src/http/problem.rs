@@ -57,7 +57,7 @@ pub fn written(mut response: Response, correlation_id: &CorrelationId) -> Respon
         response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
     }
     if kind == Kind::Unauthenticated {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        response.headers_mut().entry(header::WWW_AUTHENTICATE).or_insert(HeaderValue::from_static("Bearer"));
     }
     response
 }

@@ -34,7 +34,7 @@ pub fn of(outcome: Result<Outcome>, correlation_id: &CorrelationId, max_bytes: u
     CallToolResult::structured(within(result, max_bytes))
 }
 
-fn failure(Error { kind, message, hint, mut details }: Error, correlation_id: &CorrelationId) -> Value {
+pub fn failure(Error { kind, message, hint, mut details }: Error, correlation_id: &CorrelationId) -> Value {
     let mut failure = json!({ "error": kind, "message": message, "hint": hint, "correlationId": correlation_id });
     if let Some(findings) = details.shift_remove("findings") {
         failure["findings"] = findings;
@@ -46,7 +46,7 @@ fn failure(Error { kind, message, hint, mut details }: Error, correlation_id: &C
 }
 
 /// Cuts a result's list at a row until its text fits. A page then continues by its cursor. A document is never cut.
-fn within(mut result: Value, max_bytes: usize) -> Value {
+pub fn within(mut result: Value, max_bytes: usize) -> Value {
     /// Room for the cursor, or for the count of what was left out.
     const MARGIN: usize = 100;
     let length = result.to_string().len();
@@ -59,7 +59,8 @@ fn within(mut result: Value, max_bytes: usize) -> Value {
     while excess > 0 && rows.len() > 1 {
         excess = excess.saturating_sub(rows.pop().map_or(0, |row| row.to_string().len() + 1));
     }
-    let (left_out, last_id) = (count - rows.len(), rows.last().map(|row| row["id"].clone()));
+    let (left_out, last_id) =
+        (count - rows.len(), rows.last().and_then(|row| row.get("id").or(row.get("name")).cloned()));
     match result.get_mut("nextCursor") {
         _ if left_out == 0 => {}
         Some(cursor) => *cursor = last_id.into(),

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use audit::ListAudit;
 pub use caller::{Caller, CredentialKind};
 pub use effect::{Context, Effect, Reach, count_of};
-pub use input::{CHECKED_LATER, Name};
+pub use input::{CHECKED_LATER, Input, Name, parse};
 pub use page::{Page, Paging};
 use parking_lot::Mutex;
 pub use permission::{Area, Level, Permission, Role};

@@ -54,6 +54,14 @@ CREATE TABLE credentials (
   last_used_at BIGINT
 );
 
+CREATE TABLE mcp_sessions (
+  id_hash TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  credential_id TEXT NOT NULL REFERENCES credentials ON DELETE CASCADE,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX mcp_sessions_by_credential ON mcp_sessions (credential_id, expires_at);
+
 CREATE TABLE audit (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -499,8 +507,13 @@ CREATE TABLE captures (
   content_id TEXT NOT NULL,
   version BIGINT NOT NULL,
   video_hidden BOOLEAN NOT NULL,
+  -- The display's revision when the capture arrived.
+  program BIGINT NOT NULL,
+  verdict TEXT,
   PRIMARY KEY (display_id, kind)
 );
+CREATE INDEX captures_unjudged ON captures (captured_at) WHERE verdict IS NULL;
+CREATE INDEX displays_mismatched ON displays (mismatch_since) WHERE mismatch_since IS NOT NULL;
 
 -- A time in which a display that had been online was not. `ended_at` is null while it lasts.
 CREATE TABLE outages (
