@@ -17,15 +17,17 @@ use crate::{
     access,
     blobs::Blobs,
     checkin::Screens,
-    clock::Clock,
+    clock::{Clock, Time},
     converter::Converter,
-    data_folder::{DataFolder, write_secret},
-    db::{Db, Tx},
+    data_folder::{DATABASE, DataFolder, PUBLIC_URL, write_secret},
+    db::{Db, Scope, Tx},
     demo, displays,
     error::Result,
     fleet, http, jobs, mcp, media,
+    id::AccountId,
     operation::{Door, Entry, ListAudit, Pipeline, replay},
     outbound::Outbound,
+    portal,
     presence::{self, Presence},
     programs, scenes,
     services::Services,
@@ -67,7 +69,7 @@ impl Server {
         let data = DataFolder::open(settings.data.as_deref())?;
         let listener = listen(settings.listen).with_context(|| format!("cannot listen on {}", settings.listen))?;
         let address = listener.local_addr()?;
-        let db = Db::open(&data.file("placard.db"))?;
+        let db = Db::open(&data.file(DATABASE))?;
         let services = Services {
             blobs: Blobs::open(&data.file("blobs"), db.clone(), clock.clone())?,
             presence: Presence::new(db.clone(), clock.clone()),
@@ -90,7 +92,8 @@ impl Server {
             clock,
         };
         let server = Self { pipeline: Arc::new(Pipeline::new(Arc::new(services), table())), listener, address, data };
-        if !server.pipeline.services.db.read(access::has_organization).await? {
+        write_secret(&server.data.file(PUBLIC_URL), &server.url(""))?;
+        if server.pipeline.services.db.read(access::organizations::all).await?.is_empty() {
             server.create_organization("My organization", server.owner_key_file()).await?;
         }
         Ok(server)
@@ -101,11 +104,21 @@ impl Server {
         let (services, name) = (&self.pipeline.services, name.to_owned());
         let now = services.clock.now();
         let create = move |tx: Tx| {
-            let (scope, key) = access::create_organization(tx, &name, now)?;
-            programs::emergencies::add_ready_made(tx.within(&scope), now)?;
+            let (scope, owner) = found(tx, &name, now)?;
+            let key = access::keys::for_owner(tx.within(&scope), &owner, now)?;
             Ok(write_secret(&key_file, &key)?)
         };
         Ok(services.db.write(create).await?)
+    }
+
+    /// A new set-up link for the first organization, for as long as no owner of it can sign in.
+    pub async fn setup_link(&self) -> anyhow::Result<Option<String>> {
+        let now = self.pipeline.services.clock.now();
+        let issue = move |tx: Tx| {
+            let first = access::organizations::all(tx)?.into_iter().next();
+            first.map_or(Ok(None), |(id, ..)| access::joining::setup_link(tx, &id, now))
+        };
+        Ok(self.pipeline.services.db.write(issue).await?.map(|path| self.url(&path)))
     }
 
     /// Where it listens.
@@ -142,7 +155,7 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let services = &*self.pipeline.services;
         let screens = Arc::new(Screens::new(self.pipeline.services.clone()));
-        let router = http::router(&self.pipeline, screens.clone(), mcp::routes(&self.pipeline));
+        let router = http::router(&self.pipeline, screens.clone(), mcp::routes(&self.pipeline).merge(portal::routes(&self.pipeline)));
         let listener = self.listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
         let serve = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(services.stopping.clone().cancelled_owned());
@@ -172,6 +185,13 @@ impl Server {
     }
 }
 
+/// Creates an organization with all that a new one has, and gives its scope and its owner's account.
+pub(crate) fn found(tx: Tx, name: &str, now: Time) -> Result<(Scope, AccountId)> {
+    let (scope, owner) = access::organizations::create(tx, name, now)?;
+    programs::emergencies::add_ready_made(tx.within(&scope), now)?;
+    Ok((scope, owner))
+}
+
 /// Deletes what has expired, and the files that nothing needs.
 async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     let now = services.clock.now();
@@ -179,6 +199,7 @@ async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     services.db.write(move |tx| sweeps.iter().try_for_each(|sweep| sweep(tx, now))).await?;
     services.db.write(move |tx| crate::recycle_bin::sweep(tx, now)).await?;
     services.db.write(move |tx| access::mcp_sessions::sweep(tx, now)).await?;
+    services.db.write(move |tx| access::sign_ins::sweep(tx, now)).await?;
     fleet::captures::sweep(services).await?;
     screens.upkeep.save().await?;
     services.blobs.collect().await

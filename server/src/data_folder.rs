@@ -8,6 +8,16 @@ use std::{
 
 use anyhow::Context;
 
+pub const DATABASE: &str = "placard.db";
+/// Holds the public URL of the last start, for the commands that print links.
+pub const PUBLIC_URL: &str = "public.url";
+
+/// The folder given, or else the user's own.
+pub fn path(given: Option<&Path>) -> anyhow::Result<PathBuf> {
+    let default = || dirs::data_dir().map(|folder| folder.join("placard"));
+    given.map(Path::to_owned).or_else(default).context("there is no home folder; give --data DIR")
+}
+
 pub struct DataFolder {
     path: PathBuf,
     /// Held for as long as the server runs.
@@ -17,8 +27,7 @@ pub struct DataFolder {
 impl DataFolder {
     /// Creates or opens the folder, unless another server has it.
     pub fn open(given: Option<&Path>) -> anyhow::Result<Self> {
-        let default = || dirs::data_dir().map(|folder| folder.join("placard"));
-        let path = given.map(Path::to_owned).or_else(default).context("there is no home folder; give --data DIR")?;
+        let path = path(given)?;
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -7,6 +7,7 @@ pub mod cli;
 mod demo;
 mod http;
 mod mcp;
+mod portal;
 
 // Features: their operations and their SQL. Each may use those before it in `access`, `displays`, `media`, `scenes`,
 // `programs`, `fleet`, `checkin`.

@@ -2,6 +2,7 @@
 
 use std::{
     hash::Hash,
+    net::{IpAddr, Ipv6Addr},
     num::NonZeroU32,
     sync::atomic::{AtomicU32, Ordering},
 };
@@ -34,5 +35,13 @@ impl<K: Hash + Eq + Clone> Budget<K> {
         }
         let wait = |refusal: governor::NotUntil<_>| refusal.wait_time_from(self.limiter.clock().now());
         self.limiter.check_key(key).map_err(|refusal| Error::rate_limited(&self.refusal, wait(refusal)))
+    }
+}
+
+/// What one customer of a provider controls: an IPv4 address, or an IPv6 /64.
+pub fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }

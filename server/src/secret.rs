@@ -15,6 +15,11 @@ pub fn code(length: usize) -> String {
     (0..length).map(|_| char::from(ALPHABET[rand::random_range(..ALPHABET.len())])).collect()
 }
 
+/// A code for a link that nobody has to type, too long to guess.
+pub fn link_code() -> String {
+    code(32)
+}
+
 /// A code as it was issued, whatever letter case, spaces and dashes it was typed with.
 pub fn as_issued(typed: &str) -> String {
     typed.chars().filter(char::is_ascii_alphanumeric).map(|character| character.to_ascii_uppercase()).collect()

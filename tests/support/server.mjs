@@ -48,6 +48,8 @@ class Server {
   url = 'http://127.0.0.1:0';
   /** The owner's API key. */
   key;
+  /** A promise of the set-up link, which is printed until the owner has a sign-in. */
+  setupLink;
   process;
 
   constructor(data, args, wrapper) {
@@ -61,6 +63,7 @@ class Server {
     const args = ['serve', '--data', this.data, '--listen', new URL(this.url).host, ...this.args];
     const [program, ...before] = [...this.wrapper, binary('placard')];
     this.process = spawn(program, [...before, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+    this.setupLink = printed(this.process, /^Set-up link: (\S+)/).then(([, link]) => link, () => null);
     [, this.url] = await printed(this.process, /^Listening on (http:\S+)/);
     this.key = (await readFile(join(this.data, 'owner.key'), 'utf8')).trim();
   }

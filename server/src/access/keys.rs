@@ -1,22 +1,30 @@
 //! API keys. Only their hashes are stored.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    accounts::{self, Account},
     credentials::{self, Rights},
     locations,
 };
 use crate::{
     clock::Time,
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     id::{AccountId, CredentialId, LocationId},
     operation::{
-        Call, Change, Class, Context, CredentialKind, Level, Name, Page, Paging, Permission::KeyManage, Query, Spec,
+        Area, Call, Change, Class, Context, CredentialKind, Level, Name, Page, Paging, Permission::KeyManage, Query,
+        Spec,
     },
     secret,
 };
+
+const COLUMNS: &str = "t.*, (SELECT name FROM accounts WHERE id = t.account_id) AS account_name,
+                       (SELECT name FROM locations WHERE id = t.location_id) AS location_name";
+const KEYS: &str = "credentials t WHERE t.organization_id = $org AND t.kind = 'key'";
 
 #[derive(Serialize, JsonSchema)]
 pub struct NewKey {
@@ -25,19 +33,26 @@ pub struct NewKey {
     pub key: String,
 }
 
-pub(super) fn issue(tx: Tx, account: &AccountId, name: &str, rights: &Rights, now: Time) -> Result<NewKey> {
+fn issue(tx: Tx, account: &AccountId, name: &str, rights: &Rights, now: Time) -> Result<NewKey> {
     let key = secret::token("plk");
     Ok(NewKey { id: credentials::add(tx, (CredentialKind::Key, account, name), rights, Some(&key), now)?, key })
 }
 
-/// Creates an API key for a script or an assistant.
+/// The secret of a new key that can do all that an organization's first owner can.
+pub fn for_owner(tx: Tx, owner: &AccountId, now: Time) -> Result<String> {
+    Ok(issue(tx, owner, "Owner key", &Rights::full(), now)?.key)
+}
+
+/// Creates an API key for a script or an assistant. It belongs to your account, and can never do more than you.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CreateApiKey {
     /// What it is for.
     name: Name,
-    /// `read` can only look; `manage` can change things too.
+    /// `read` can only look. `propose` can make drafts, and a person decides its other changes. `manage` needs nobody.
     level: Level,
+    /// What it reaches. Left out, it is every area that you have but `administration`.
+    areas: Option<BTreeSet<Area>>,
     /// Pins it to this location and all below it.
     location_id: Option<LocationId>,
 }
@@ -48,12 +63,31 @@ impl Change for CreateApiKey {
 
     fn run(self, cx: &mut Context) -> Result<NewKey> {
         let pin = locations::chosen(cx, self.location_id)?;
-        let rights = Rights { level: self.level, areas: cx.caller.areas.clone(), pin };
+        let usual = || Area::OF_SIGNAGE.into_iter().filter(|area| cx.caller.areas.contains(area)).collect();
+        let rights = Rights { level: self.level, areas: self.areas.unwrap_or_else(usual), pin };
+        check(cx, &rights)?;
         let new = issue(cx.tx, &cx.caller.account, &self.name, &rights, cx.now)?;
         cx.created("key", &new.id, &self.name);
-        cx.describe(format!("Create the API key \"{}\".", self.name));
+        let (level, areas) = (rights.level.name(), rights.areas.iter().map(|area| area.title()).collect::<Vec<_>>());
+        cx.describe(format!("Create the API key \"{}\", at the {level} level, for {}.", self.name, areas.join(", ")));
         Ok(new)
     }
+}
+
+/// Level and pin cannot be above the caller's, since only one that manages the whole organization gets here.
+fn check(cx: &Context, Rights { level, areas, pin }: &Rights) -> Result<()> {
+    if let Some(area) = areas.difference(&cx.caller.areas).next() {
+        let message = format!("This credential lacks the area \"{}\", so it cannot give it.", area.title());
+        return Err(Kind::PermissionDenied.because(message, "Leave that area out.").with("area", area.title()));
+    }
+    if areas.is_empty() {
+        return Err(Error::invalid("areas", "A key with no area could do nothing.", "Choose at least one."));
+    }
+    if areas.contains(&Area::Administration) && (*level < Level::Manage || pin.is_some()) {
+        let message = "Administration needs the manage level and the whole organization.";
+        return Err(Error::invalid("areas", message, "Leave that area out, or give the key both."));
+    }
+    Ok(())
 }
 
 /// Lists the API keys, without their secrets.
@@ -66,11 +100,17 @@ pub struct ListApiKeys {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Key {
-    id: CredentialId,
-    name: String,
-    level: Level,
+    pub id: CredentialId,
+    pub name: String,
+    /// What it was given. It can do no more than its account's role allows now.
+    pub level: Level,
+    pub areas: BTreeSet<Area>,
     location_id: Option<LocationId>,
+    pub location_name: Option<String>,
+    account_id: AccountId,
+    pub account_name: String,
     created_at: Time,
+    pub last_used_at: Option<Time>,
 }
 
 impl Query for ListApiKeys {
@@ -78,7 +118,7 @@ impl Query for ListApiKeys {
     type Output = Page<Key>;
 
     async fn answer(self, call: &Call) -> Result<Page<Key>> {
-        call.read(move |tx| self.paging.page(tx, "t.*", "credentials t WHERE t.organization_id = $org", &[])).await
+        call.read(move |tx| self.paging.page(tx.whole_organization(), COLUMNS, KEYS, &[])).await
     }
 }
 
@@ -101,9 +141,11 @@ impl Change for RevokeApiKey {
             let hint = "Create another key, and revoke this one with it.";
             return Err(Error::invalid("keyId", "A key cannot revoke itself: that could lock everyone out.", hint));
         }
-        let sql = "DELETE FROM credentials WHERE organization_id = $org AND id = $1 RETURNING *";
-        let key = cx.tx.find::<Key>(sql, &[&self.key_id])?;
+        let sql = format!("SELECT {COLUMNS} FROM {KEYS} AND t.id = $1");
+        let key = cx.tx.whole_organization().find::<Key>(&sql, &[&self.key_id])?;
         let key = key.ok_or_else(|| Error::not_found("API key", &self.key_id, "list_api_keys"))?;
+        accounts::may_touch(cx.caller, Account::get(cx.tx, &key.account_id)?.role)?;
+        cx.tx.run("DELETE FROM credentials WHERE organization_id = $org AND id = $1", &[&key.id])?;
         cx.replaced("key", &key.id, &key.name);
         cx.describe(format!("Revoke the API key \"{}\".", key.name));
         Ok(key)

@@ -1,21 +1,25 @@
-//! Organizations, their locations, and the credentials that act in them.
+//! Organizations, their people and locations, and the credentials that act in them.
 
+pub mod accounts;
 pub mod credentials;
-mod keys;
+pub mod invitations;
+pub mod joining;
+pub mod keys;
 pub mod locations;
 pub mod mcp_sessions;
 pub mod oauth;
+pub mod organizations;
+pub mod passwords;
+pub mod people;
+pub mod sign_ins;
+pub mod throttle;
 mod whoami;
 
 pub use credentials::authenticate;
 
-use crate::{
-    clock::Time,
-    db::{Scope, Tx},
-    error::Result,
-    id::{AccountId, OrganizationId},
-    operation::Entry,
-};
+use crate::operation::Entry;
+
+const SPENT_LINK: &str = "This link has been used, has expired, or was withdrawn.";
 
 pub fn operations() -> Vec<Entry> {
     let own = [
@@ -23,20 +27,13 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<keys::ListApiKeys>(),
         Entry::change::<keys::CreateApiKey>(),
         Entry::change::<keys::RevokeApiKey>(),
+        Entry::query::<accounts::ListAccounts>(),
+        Entry::change::<accounts::UpdateAccount>(),
+        Entry::change::<accounts::RemoveAccount>(),
+        Entry::query::<invitations::ListInvitations>(),
+        Entry::change::<invitations::CreateInvitation>(),
+        Entry::change::<invitations::RevokeInvitation>(),
+        Entry::change::<organizations::UpdateOrganization>(),
     ];
     own.into_iter().chain(locations::operations()).collect()
-}
-
-pub fn has_organization(tx: Tx) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM organizations)", &[])
-}
-
-/// Creates an organization in this machine's time zone, with an owner, and gives its scope and the owner's API key.
-pub fn create_organization(tx: Tx, name: &str, now: Time) -> Result<(Scope, String)> {
-    let (scope, account) = (Scope { organization: OrganizationId::generate(), pin: None }, AccountId::generate());
-    let (tx, zone) = (tx.within(&scope), jiff::tz::TimeZone::system());
-    tx.run("INSERT INTO organizations VALUES ($org, $1, $2)", &[&name, &zone.iana_name().unwrap_or("UTC")])?;
-    tx.run("INSERT INTO accounts VALUES ($1, $org, 'Owner', 'owner')", &[&account])?;
-    let key = keys::issue(tx, &account, "Owner key", &credentials::Rights::full(), now)?.key;
-    Ok((scope, key))
 }

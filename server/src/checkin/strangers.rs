@@ -1,11 +1,6 @@
 //! Screens that hold no display: they get one by their link, or else a pairing code.
 
-use std::{
-    net::{IpAddr, Ipv6Addr},
-    num::NonZeroU32,
-    sync::Arc,
-    time::Duration,
-};
+use std::{net::IpAddr, num::NonZeroU32, sync::Arc, time::Duration};
 
 use moka::sync::Cache;
 use placard_program::checkin::CheckIn;
@@ -16,7 +11,7 @@ use crate::{
     db::Tx,
     displays::{links::Claim, pairing},
     error::{Error, Result},
-    rate::Budget,
+    rate::{Budget, network},
     secret,
     services::Services,
 };
@@ -110,13 +105,5 @@ impl Strangers {
             self.known_wrong.insert(guess, ());
         }
         Ok(())
-    }
-}
-
-/// What one customer of a provider controls: an IPv4 address, or an IPv6 /64.
-fn network(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
     }
 }

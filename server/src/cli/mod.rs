@@ -1,6 +1,7 @@
 //! The command line.
 
 mod files;
+mod operator;
 mod serve;
 
 use std::process::ExitCode;
@@ -20,6 +21,16 @@ enum Command {
     Render(files::Render),
     /// Check a scene file, with no server
     Validate(files::Validate),
+    /// Add or list the organizations of the server on this machine
+    #[command(subcommand)]
+    Organization(operator::Organization),
+    /// Print a link that sets a new password once, for the server on this machine
+    ResetPassword {
+        /// What the person signs in with
+        email: String,
+        #[command(flatten)]
+        data: operator::Data,
+    },
     /// Convert an upload, for a server
     #[command(hide = true)]
     Intake { order: String },
@@ -34,6 +45,8 @@ pub fn main() -> ExitCode {
         Command::Serve(settings) => serve::run(&settings).map(|()| ExitCode::SUCCESS),
         Command::Render(render) => render.run(),
         Command::Validate(validate) => validate.run(),
+        Command::Organization(organization) => organization.run(),
+        Command::ResetPassword { email, data } => data.reset_password(email),
         Command::Intake { order } => crate::converter::obey(&order).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

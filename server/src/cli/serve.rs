@@ -10,6 +10,7 @@ pub async fn run(settings: &Settings) -> anyhow::Result<()> {
     let key_file = std::path::absolute(server.owner_key_file())?.display().to_string();
     let mut lines = vec![format!("Listening on http://{}", server.address()), format!("Owner API key: in {key_file}")];
     lines.extend(demo_link.map(|link| format!("Connection URL: {link}")));
+    lines.extend(server.setup_link().await?.map(|link| format!("Set-up link: {link}")));
     lines.push(format!(
         "Connect Claude Code: claude mcp add --transport http placard {} --header \"Authorization: Bearer $(cat '{}')\"",
         server.url("mcp"),

@@ -41,6 +41,7 @@ pub fn below_public_path(routes: Router, services: &Services) -> Router {
     // A fallback and not a nested router, since the sub-path may be spelt like one of the routes.
     routes.fallback(async move |mut request: Request| {
         let rest = request.uri().path_and_query().and_then(|whole| whole.as_str().strip_prefix(&prefix));
+        let rest = rest.map(|rest| if rest.is_empty() { "/" } else { rest });
         let Some(uri) = rest.filter(|rest| rest.starts_with('/')).and_then(|rest| rest.parse::<Uri>().ok()) else {
             return unknown().into_response();
         };

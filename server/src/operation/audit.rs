@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Class, Door, Page, Paging, Permission, Query, Spec, effect::Settled};
+use super::{Call, Caller, Class, Door, Page, Paging, Permission, Query, Spec, effect::Settled};
 use crate::{
     clock::Time,
     db::{Json, Tx},
@@ -11,23 +11,36 @@ use crate::{
     id::{AccountId, AuditId, CorrelationId, CredentialId},
 };
 
+/// By which door, in which request and when a change was made.
+type Origin<'a> = (Door, &'a CorrelationId, Time);
+
 /// Records a change in its own transaction. The input is left out, as it may hold a secret.
 pub(super) fn record(tx: Tx, call: &Call, spec: &Spec, settled: &Settled) -> Result<()> {
-    let summary = &settled.effect.summary;
-    let search_text = format!("{} {summary} {}", spec.name, settled.objects.join(" ")).to_lowercase();
+    let origin = (call.door, &call.correlation_id, call.services.clock.now());
+    insert(tx, &call.caller, origin, spec.name, &settled.effect.summary, &settled.objects)
+}
+
+/// Records a change to an account that is no operation, such as joining or a new password.
+pub fn note(tx: Tx, caller: &Caller, origin: Origin, operation: &str, summary: &str) -> Result<()> {
+    insert(tx, caller, origin, operation, summary, &[caller.account.to_string()])
+}
+
+fn insert(tx: Tx, caller: &Caller, origin: Origin, operation: &str, summary: &str, objects: &[String]) -> Result<()> {
+    let (door, correlation_id, now) = origin;
+    let search_text = format!("{operation} {summary} {}", objects.join(" ")).to_lowercase();
     tx.run(
         "INSERT INTO audit VALUES ($1, $org, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         &[
             &AuditId::generate(),
-            &call.services.clock.now(),
-            &call.caller.account,
-            &call.caller.credential,
-            &Json(call.door),
-            &spec.name,
-            summary,
+            &now,
+            &caller.account,
+            &caller.credential,
+            &Json(door),
+            &operation,
+            &summary,
             &search_text,
-            &Json(&settled.objects),
-            &call.correlation_id,
+            &Json(objects),
+            correlation_id,
         ],
     )
     .map(drop)

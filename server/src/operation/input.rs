@@ -116,6 +116,12 @@ fn remedy<T: JsonSchema>(path: &str) -> &'static str {
 pub struct Name(#[schemars(length(max = 200), pattern(r"\S"))] String);
 
 impl Name {
+    /// What was typed into a form or a command, where no schema has checked it.
+    pub fn typed(text: &str) -> Result<Self> {
+        let name = Self::try_from(text.to_owned()).ok().filter(|name| name.chars().count() <= 200);
+        name.ok_or_else(|| Kind::InvalidInput.because("A name has 1 to 200 characters.", "Give one."))
+    }
+
     /// The form that is searched and compared.
     pub fn key(&self) -> String {
         self.0.to_lowercase()

@@ -2,7 +2,7 @@
 //!
 //! An operation is its input type. The type's doc comment is its description, and each field's is that field's.
 
-mod audit;
+pub mod audit;
 mod caller;
 mod effect;
 mod input;
@@ -177,6 +177,7 @@ pub enum Door {
     Rest,
     Mcp,
     Cli,
+    Portal,
 }
 
 /// One call of an operation.

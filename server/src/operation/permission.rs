@@ -45,6 +45,8 @@ impl Level {
 }
 
 impl Role {
+    pub const ALL: [Self; 4] = [Self::Viewer, Self::Editor, Self::Admin, Self::Owner];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Viewer => "viewer",
@@ -165,5 +167,7 @@ permissions! {
         BinPurge = "bin.purge", Manage, Admin;
         AuditRead = "audit.read", Manage, Admin;
         KeyManage = "key.manage", Manage, Admin;
+        AccountManage = "account.manage", Manage, Admin;
+        OrganizationManage = "organization.manage", Manage, Admin;
     }
 }

@@ -3,6 +3,7 @@
 mod api;
 mod app;
 mod media_files;
+mod people;
 mod samples;
 mod screen;
 mod table;

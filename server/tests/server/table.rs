@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::{
     api::{Api, Reply, text},
     app::TestApp,
+    people::Person,
     samples::{self, RED},
     screen::Screen,
 };
@@ -36,6 +37,8 @@ pub const REFERENCES: &[&str] = &[
     "add",
     "places",
     "keyId",
+    "accountId",
+    "invitationId",
     "playlistId",
     "takeoverId",
     "templateId",
@@ -103,6 +106,13 @@ impl World {
             "rows": 1,
             "places": [{ "displayId": display, "column": 1, "row": 1 }],
         });
+        let invitation = json!({ "email": format!("{}@example.org", rand::random::<u64>()), "role": "viewer" });
+        let people = json!({
+            "accountId": Person::join_as(owner, "editor", name).await.account,
+            "invitationId": owner.post("/v1/invitations", invitation).await.id(),
+            "email": "new@example.org",
+            "role": "viewer",
+        });
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
@@ -130,7 +140,7 @@ impl World {
             "command": "refresh",
             "level": "read",
         });
-        Self([fields, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
+        Self([fields, people, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
     }
 }
 

@@ -6,12 +6,50 @@ CREATE TABLE organizations (
   time_zone TEXT NOT NULL
 );
 
+-- A person belongs to no one organization. `email` is in lower case.
+CREATE TABLE people (
+  id TEXT PRIMARY KEY,
+  email TEXT NOT NULL UNIQUE,
+  name TEXT NOT NULL,
+  password_hash TEXT NOT NULL,
+  reset_hash TEXT UNIQUE,
+  reset_until BIGINT
+);
+
+CREATE TABLE sign_ins (
+  secret_hash TEXT PRIMARY KEY,
+  person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+  organization_id TEXT,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX sign_ins_by_person ON sign_ins (person_id);
+
+-- `handle` is the authenticator's id for it, in hexadecimal.
+CREATE TABLE passkeys (
+  id TEXT PRIMARY KEY,
+  person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  handle TEXT NOT NULL UNIQUE,
+  passkey TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  last_used_at BIGINT
+);
+CREATE INDEX passkeys_by_person ON passkeys (person_id);
+
+-- An organization's first owner has no person until its set-up link is used.
 CREATE TABLE accounts (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
+  person_id TEXT REFERENCES people,
   name TEXT NOT NULL,
-  role TEXT NOT NULL
+  name_key TEXT NOT NULL,
+  role TEXT NOT NULL,
+  setup_hash TEXT UNIQUE,
+  setup_until BIGINT,
+  created_at BIGINT NOT NULL,
+  UNIQUE (person_id, organization_id)
 );
+CREATE INDEX accounts_listed ON accounts (organization_id, id);
 
 CREATE TABLE locations (
   id TEXT PRIMARY KEY,
@@ -61,6 +99,22 @@ CREATE TABLE mcp_sessions (
   expires_at BIGINT NOT NULL
 );
 CREATE INDEX mcp_sessions_by_credential ON mcp_sessions (credential_id, expires_at);
+CREATE INDEX credentials_of_account ON credentials (account_id, kind);
+CREATE INDEX credentials_of_kind ON credentials (organization_id, kind, id);
+
+-- `credential_id` made it, and `name_key` is the email that it is for.
+CREATE TABLE invitations (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  credential_id TEXT NOT NULL REFERENCES credentials ON DELETE CASCADE,
+  name_key TEXT NOT NULL,
+  role TEXT NOT NULL,
+  secret_hash TEXT NOT NULL UNIQUE,
+  expires_at BIGINT NOT NULL,
+  UNIQUE (organization_id, name_key)
+);
+CREATE INDEX invitations_listed ON invitations (organization_id, id);
+CREATE INDEX invitations_by_credential ON invitations (credential_id);
 
 CREATE TABLE audit (
   id TEXT PRIMARY KEY,

@@ -1,0 +1,89 @@
+//! Organizations. Those of one server know nothing of each other.
+
+use placard_program::Zone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{accounts, joining::AWAITS_SETUP};
+use crate::{
+    clock::Time,
+    db::{Json, Scope, Tx},
+    error::Result,
+    id::{AccountId, DisplayId, OrganizationId},
+    operation::{Change, Class, Context, Name, Permission::OrganizationManage, Role, Spec},
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Organization {
+    pub id: OrganizationId,
+    pub name: String,
+    /// That of every location and display that has none of its own.
+    pub time_zone: Zone,
+}
+
+impl Organization {
+    pub(super) fn get(tx: Tx) -> Result<Self> {
+        tx.one("SELECT * FROM organizations WHERE id = $org", &[])
+    }
+}
+
+/// Every organization, oldest first, and whether it still waits for its set-up link to be used.
+pub fn all(tx: Tx) -> Result<Vec<(OrganizationId, String, bool)>> {
+    let waits = format!("EXISTS (SELECT 1 FROM accounts a WHERE a.organization_id = o.id AND {AWAITS_SETUP})");
+    tx.all(&format!("SELECT id, name, {waits} FROM organizations o ORDER BY id"), &[])
+}
+
+/// Creates an organization in this machine's time zone, and its owner's account.
+pub fn create(server_tx: Tx, name: &str, now: Time) -> Result<(Scope, AccountId)> {
+    let scope = Scope { organization: OrganizationId::generate(), pin: None };
+    let (tx, zone) = (server_tx.within(&scope), jiff::tz::TimeZone::system());
+    tx.run(
+        "INSERT INTO organizations (id, name, time_zone) VALUES ($org, $1, $2)",
+        &[&name, &zone.iana_name().unwrap_or("UTC")],
+    )?;
+    let owner = accounts::add(tx, Role::Owner, now)?;
+    Ok((scope, owner))
+}
+
+/// Renames the organization, or sets its time zone.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateOrganization {
+    /// What people call it.
+    name: Option<Name>,
+    /// The zone of every location and display that has none of its own, such as "Europe/Berlin".
+    time_zone: Option<Zone>,
+}
+
+impl Change for UpdateOrganization {
+    const SPEC: Spec = Spec::new(
+        Class::Act,
+        "update_organization",
+        "Change the organization",
+        "PATCH /v1/organization",
+        Some(OrganizationManage),
+    )
+    .destructive();
+    type Output = Organization;
+
+    fn run(self, cx: &mut Context) -> Result<Organization> {
+        let before = Organization::get(cx.tx)?;
+        let after: Organization = cx.tx.one(
+            "UPDATE organizations SET name = coalesce($1, name), time_zone = coalesce($2, time_zone)
+             WHERE id = $org RETURNING *",
+            &[&self.name, &Json(&self.time_zone)],
+        )?;
+        if after.time_zone != before.time_zone {
+            let sql =
+                "SELECT id FROM displays WHERE organization_id = $org AND $within(location_id) AND time_zone IS NULL
+                       AND NOT EXISTS (SELECT 1 FROM location_tree up JOIN locations l ON l.id = up.ancestor_id
+                                       WHERE up.location_id = displays.location_id AND l.time_zone IS NOT NULL)";
+            cx.went_live(cx.tx.all::<DisplayId>(sql, &[])?.iter().map(|id| &**id));
+        }
+        cx.replaced("organization", &before.id, &before.name);
+        let zone = String::from(after.time_zone.clone());
+        cx.describe(format!("Call the organization \"{}\", in the time zone {zone}.", after.name));
+        Ok(after)
+    }
+}
