@@ -50,6 +50,8 @@ fn table() -> Vec<Entry> {
         programs::takeovers::operations,
         programs::emergencies::operations,
         fleet::operations,
+        fleet::telling::operations,
+        crate::reviews::operations,
         crate::restoring::operations,
     ];
     features.into_iter().flat_map(|operations| operations()).chain([Entry::query::<ListAudit>()]).collect()
@@ -83,6 +85,8 @@ impl Server {
                 settings.limits.clone(),
             ),
             outbound: Outbound::new(&settings.allow_fetch)?,
+            mailer: crate::mail::Mailer::new(&settings.mail)?,
+            alerting: settings.alerting,
             limits: settings.limits.clone(),
             trusted_proxies: settings.trusted_proxy.clone(),
             allowed_origins: settings.allow_origin.clone(),
@@ -175,6 +179,7 @@ impl Server {
             media::work(services),
             fleet::matching::work(&self.pipeline.services),
             programs::takeovers::work(services),
+            fleet::telling::work(services),
             jobs::repeat(services, presence::SAVE_EVERY, || services.presence.save()),
             jobs::repeat(services, TIDY_EVERY, || tidy(services, &screens)),
             screens.upkeep.work(),
@@ -200,6 +205,8 @@ async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     services.db.write(move |tx| crate::recycle_bin::sweep(tx, now)).await?;
     services.db.write(move |tx| access::mcp_sessions::sweep(tx, now)).await?;
     services.db.write(move |tx| access::sign_ins::sweep(tx, now)).await?;
+    crate::reviews::sweep(services).await?;
+    services.db.write(move |tx| fleet::telling::sweep(tx, now)).await?;
     fleet::captures::sweep(services).await?;
     screens.upkeep.save().await?;
     services.blobs.collect().await

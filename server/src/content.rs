@@ -123,7 +123,8 @@ pub fn reached(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
 /// Gives a new program to each display that these objects reach.
 pub fn renew(tx: Tx, ids: &[String]) -> Result<Vec<DisplayId>> {
     let sql = format!(
-        "UPDATE displays SET revision = revision + 1 WHERE organization_id = $org AND id IN ({REACHED}) RETURNING id"
+        "UPDATE displays SET revision = revision + 1, mismatch_since = NULL
+         WHERE organization_id = $org AND id IN ({REACHED}) RETURNING id"
     );
     tx.whole_organization().all(&sql, &[&Json(ids)])
 }

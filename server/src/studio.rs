@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
 use placard_media::picture::{self, Picture};
-use placard_program::{BlobHash, BlobRef};
+use placard_program::{BlobHash, BlobRef, Composition};
 use placard_render::{Bitmap, Composer, Fonts, encode};
 use placard_scene::Size;
 use schemars::JsonSchema;
@@ -17,12 +17,17 @@ use crate::{
 
 const JPEG_QUALITY: u8 = 88;
 const FONT_SETS: u64 = 16;
+const SIGNATURE_BYTES: u64 = 48 << 20;
+const OUTLINE_BYTES: u64 = 4 << 20;
 
 pub struct Studio {
     pub fonts: Arc<Fonts>,
     /// Those fonts with uploaded ones, which are mapped and take next to no memory.
     extended_fonts: moka::sync::Cache<Vec<BlobRef>, Arc<Fonts>>,
     pub composer: Composer,
+    /// The pictures that captures are compared with, and where their layers lie, by the hash of all that shapes them.
+    pub signatures: moka::sync::Cache<BlobHash, Arc<Bitmap>>,
+    pub outlines: moka::sync::Cache<BlobHash, Arc<Composition<()>>>,
     places: Turns,
 }
 
@@ -32,7 +37,11 @@ impl Studio {
         // A render can take seconds, which an emergency is not to wait out.
         let places = Turns::new(cores, 1);
         let (fonts, extended_fonts) = (Arc::new(Fonts::installed()), moka::sync::Cache::new(FONT_SETS));
-        Arc::new(Self { fonts, extended_fonts, composer: Composer::new(cache_bytes), places })
+        let pixel_bytes = |_: &_, picture: &Arc<Bitmap>| size_of_val(picture.pixels()) as u32;
+        let json_bytes = |_: &_, outline: &Arc<_>| serde_json::to_vec(outline).map_or(0, |json| 2 * json.len() as u32);
+        let signatures = moka::sync::Cache::builder().max_capacity(SIGNATURE_BYTES).weigher(pixel_bytes).build();
+        let outlines = moka::sync::Cache::builder().max_capacity(OUTLINE_BYTES).weigher(json_bytes).build();
+        Arc::new(Self { fonts, extended_fonts, composer: Composer::new(cache_bytes), signatures, outlines, places })
     }
 
     /// The server's fonts after some uploaded ones. It blocks.
@@ -124,16 +133,20 @@ impl Image {
         Self { format, size: bitmap.size(), bytes: bytes.into() }
     }
 
+    pub fn decoded(&self) -> Result<Bitmap> {
+        match picture::decode(&self.bytes, u64::MAX).map_err(Error::internal)? {
+            Picture::Raster(raster) => Ok(raster.into()),
+            _ => Err(Error::internal("a PNG or JPEG decoded to a drawing")),
+        }
+    }
+
     /// The same picture within a limit, and no wider than `width`.
     pub fn shrunk(self, limit: ImageLimit, width: Option<u32>) -> Result<Self> {
         let size = limit.size(self.size, width.map(|width| width.min(self.size.width)));
         if size == self.size && self.bytes.len() <= limit.bytes {
             return Ok(self);
         }
-        let Picture::Raster(raster) = picture::decode(&self.bytes, u64::MAX).map_err(Error::internal)? else {
-            return Err(Error::internal("a PNG or JPEG decoded to a drawing"));
-        };
-        let bitmap = Bitmap::from(raster);
+        let bitmap = self.decoded()?;
         Ok(limit.fit(size, |size| Self::of(&bitmap.resized(size), self.format)))
     }
 }

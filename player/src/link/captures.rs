@@ -47,12 +47,14 @@ async fn send(
     encode: fn(&Bitmap) -> Vec<u8>,
 ) -> anyhow::Result<()> {
     let Captured { picture, showing } = link.remote.capture().await?;
+    let now = link.clock.now();
+    let at_ms = (!now.is_wrong).then_some(now.wall_ms);
     let file = Bytes::from(aside(move || encode(&picture)).await);
     let capture = match showing {
         Some(Showing { revision, content_id, version, .. }) => {
-            Capture { command_id, revision, content_id, version, video_hidden: false }
+            Capture { command_id, revision, content_id, version, video_hidden: false, at_ms }
         }
-        None => Capture { command_id, ..Capture::default() },
+        None => Capture { command_id, at_ms, ..Capture::default() },
     };
     let mut backoff = Backoff::up_to(ROUTINE);
     let mut result = link.client.upload(&capture, mime_type, file.clone()).await;

@@ -2,7 +2,6 @@
 
 mod holding;
 mod programs;
-mod sizes;
 mod strangers;
 mod streams;
 mod upkeep;

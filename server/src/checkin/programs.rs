@@ -14,7 +14,7 @@ use placard_program::{
 };
 use placard_scene::{Document, Size, Widget};
 
-use super::{Held, sizes};
+use super::Held;
 use crate::{
     blobs,
     db::Tx,
@@ -24,6 +24,7 @@ use crate::{
     programs::{
         claims,
         repertoire::{Picture, Repertoire},
+        sizes,
     },
     services::Services,
     studio::Studio,
@@ -68,10 +69,7 @@ impl Programs {
     }
 
     pub async fn build(&self, display: &Held, screen: &Capabilities) -> Result<Program> {
-        let shape = match display.kind {
-            ScreenKind::Native => screen.size.within(self.services.limits.max_canvas_side),
-            ScreenKind::Web => sizes::for_browser(screen.size, screen),
-        };
+        let shape = sizes::for_screen(display.kind, screen, self.services.limits.max_canvas_side);
         let now = self.services.clock.now();
         let (id, mut repertoire) = (display.id.clone(), Repertoire::new(&display.name, shape, display.crop, now));
         let read = move |tx: Tx| {

@@ -8,13 +8,16 @@ use placard_program::checkin::{Capture, CommandResult};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::commands;
+use super::{
+    commands,
+    matching::{self, Verdict},
+};
 use crate::{
     clock::Time,
     db::{Json, Scope, Tx},
     error::{Error, Kind, Result},
     events::{self, EventName},
-    id::DisplayId,
+    id::{DisplayId, OrganizationId},
     services::Services,
     studio::{Format, Image},
 };
@@ -24,24 +27,30 @@ const MAX_PIXELS: u64 = 36_000_000;
 const FOLDER: &str = "captures";
 /// A small routine capture displaces a full-size one of the same program only when it is this much newer.
 const FULL_SIZE_PREFERRED: Duration = Duration::from_secs(10);
+/// The longest that encoding and sending a capture is believed to take.
+const LONGEST_WAY: Duration = Duration::from_mins(2);
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Occasion {
+pub(super) enum Occasion {
     Asked,
     Routine,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) struct Stored {
-    display_id: DisplayId,
-    kind: Occasion,
+    pub organization_id: OrganizationId,
+    pub display_id: DisplayId,
+    pub kind: Occasion,
     pub captured_at: Time,
     /// Empty, as `content_id` is, when the screen showed a card of its own.
-    revision: String,
+    pub revision: String,
     pub content_id: String,
     pub version: u32,
     pub video_hidden: bool,
+    /// The number of the display's program when it arrived.
+    pub program: u64,
+    pub verdict: Option<Verdict>,
 }
 
 fn file_name(display: &DisplayId, occasion: Occasion) -> String {
@@ -67,15 +76,18 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
     let file = services.studio.work(move |_| image(file).and_then(whole)).await?;
     services.blobs.put_named(&file_name(&display, occasion), file).await?;
     let command = capture.command_id.clone();
+    let captured_at = capture.at_ms.map_or(now, Time).clamp(now - LONGEST_WAY, now);
     let record = move |tx: Tx| {
         let tx = tx.within(&scope);
         tx.run(
-            "INSERT INTO captures VALUES ($org, $1, $2, $3, $4, $5, $6, $7) ON CONFLICT (display_id, kind)
-             DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6, video_hidden = $7",
+            "INSERT INTO captures SELECT $org, $1, $2, $3, $4, $5, $6, $7, revision, NULL
+             FROM displays WHERE $within(location_id) AND id = $1 ON CONFLICT (display_id, kind)
+             DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6, video_hidden = $7,
+               program = excluded.program, verdict = NULL",
             &[
                 &display,
                 &Json(occasion),
-                &now,
+                &captured_at,
                 &capture.revision,
                 &capture.content_id,
                 &capture.version,
@@ -85,20 +97,25 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
         if let Some(id) = capture.command_id
             && commands::end(tx, &display, &CommandResult { id: id.clone(), error: None }, now)?
         {
-            let data = json!({ "displayId": display, "commandId": id, "capturedAt": now });
+            let data = json!({ "displayId": display, "commandId": id, "capturedAt": captured_at });
             events::emit(tx, EventName::ScreenshotCaptured, Some(&display), data, now)?;
         }
         Ok(())
     };
     services.db.write_together(record).await?;
-    services.wakes.wake(command.iter().flat_map(|id| [id.as_str(), events::TOPIC]));
+    services.wakes.wake(command.iter().flat_map(|id| [id.as_str(), events::TOPIC]).chain([matching::TOPIC]));
     Ok(())
+}
+
+/// A display's captures, newest first.
+pub(super) fn both(tx: Tx, display: &DisplayId) -> Result<Vec<Stored>> {
+    let sql = "SELECT * FROM captures WHERE organization_id = $org AND display_id = $1 ORDER BY captured_at DESC, kind";
+    tx.all(sql, &[display])
 }
 
 /// The capture that best tells what a display shows.
 pub(super) fn latest(tx: Tx, display: &DisplayId) -> Result<Option<Stored>> {
-    let sql = "SELECT * FROM captures WHERE organization_id = $org AND display_id = $1 ORDER BY captured_at DESC, kind";
-    let mut captures = tx.all::<Stored>(sql, &[display])?.into_iter();
+    let mut captures = both(tx, display)?.into_iter();
     let Some(newest) = captures.next() else { return Ok(None) };
     let is_better = |older: &Stored| {
         older.kind == Occasion::Asked

@@ -1,11 +1,18 @@
 //! The displays as they really are: their state, commands to them, and captures from them.
 
+pub mod alerts;
 pub mod captures;
 pub mod commands;
+pub mod deliveries;
 mod details;
 mod diagnosis;
 mod hygiene;
+pub mod matching;
+mod notifications;
 mod screenshots;
+pub mod subscriptions;
+pub mod telling;
+mod webhooks;
 
 use placard_program::checkin::Capabilities;
 

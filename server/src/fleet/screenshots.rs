@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     captures,
     commands::{self, Order},
+    matching::{self, Verdict},
 };
 use crate::{
     clock::Time,
@@ -52,6 +53,11 @@ struct Taken {
     version: Option<u32>,
     /// Whether that comes from the display's current program.
     up_to_date: bool,
+    /// Whether the picture is what the program said for that moment, leaving out video and motion. Null if that
+    /// cannot be told.
+    matches_program: Option<bool>,
+    /// What matches or differs, or why that cannot be told.
+    match_reason: String,
     /// True where a TV hides video from the page, so that the picture has each video's poster in its place.
     video_hidden: bool,
     width: u32,
@@ -90,11 +96,23 @@ async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Scr
         return Ok(Screenshot { status: Status::NoScreenshot, taken: None, stale, last_seen_at, hint: Some(hint) });
     };
     let (image, limit) = (capture.image(&call.services).await?, call.image_limit);
+    let Verdict { matches: matches_program, reason: match_reason, .. } =
+        matching::verdict(&call.services, &capture, image.clone()).await?;
     let image = call.services.studio.work(move |_| image.shrunk(limit, width)).await?;
     let captures::Stored { captured_at, content_id, version, video_hidden, .. } = capture;
     let (content_id, version) = (!content_id.is_empty()).then_some((content_id, version)).unzip();
     let (width, height) = (image.size.width, image.size.height);
-    let taken = Taken { captured_at, content_id, version, up_to_date, video_hidden, width, height };
+    let taken = Taken {
+        captured_at,
+        content_id,
+        version,
+        up_to_date,
+        matches_program,
+        match_reason,
+        video_hidden,
+        width,
+        height,
+    };
     call.attach(image);
     let hint = if stale {
         Some("The display is offline, and this is its last capture. get_display tells more.")
@@ -133,7 +151,7 @@ impl Query for GetPlayerScreenshot {
     }
 }
 
-/// Takes a new screenshot of what a display really shows, and says which content and version that is. It waits up to
+/// Takes a new screenshot of what a display really shows, and says whether that matches its program. It waits up to
 /// 45 s for the current program to be on screen, so it can follow set_program or publish_scene at once. For an offline
 /// display it answers straight away with the last picture, marked `stale`; then call get_display for the cause.
 #[derive(Deserialize, JsonSchema)]
@@ -182,6 +200,8 @@ async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)>
     if found.status != displays::Status::Online {
         return Ok((found, None));
     }
+    // A capture has its time from the screen, whose clock may be a little behind.
+    let last_at = stored(call, id).await?.map(|(capture, _)| capture.captured_at);
     let (scope, asked_at) = (call.caller.scope.clone(), services.clock.now());
     let queue = move |tx: Tx| Order::screenshot(true).queue(tx.within(&scope), &[found.id], asked_at);
     let command = services.db.write(queue).await?.remove(0);
@@ -201,7 +221,8 @@ async fn capture(call: &Call, id: &DisplayId) -> Result<(Display, Option<bool>)>
             return Err(failed(&error));
         }
         if !is_open {
-            let new = stored(call, &display.id).await?.filter(|(capture, _)| capture.captured_at >= asked_at);
+            let is_new = |capture: &captures::Stored| last_at.is_none_or(|last_at| capture.captured_at != last_at);
+            let new = stored(call, &display.id).await?.filter(|(capture, _)| is_new(capture));
             return Ok((display, Some(new.ok_or_else(|| failed("it sent no picture."))?.1)));
         }
         if display.status != displays::Status::Online {

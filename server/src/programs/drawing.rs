@@ -1,8 +1,12 @@
 //! Draws one moment of a scene as a screen shows it, with what plays in its zones.
 
+mod signature;
+
 use placard_program::{Crop, Loop, Zone};
 use placard_render::{Frame, Zones, cpu, encode};
 use placard_scene::{Document, Moment, Size};
+pub use signature::EARLY_MS;
+use signature::LATE_MS;
 
 use super::repertoire::{Picture, Repertoire};
 use crate::{
@@ -27,6 +31,10 @@ pub struct Shot {
 struct InZone {
     playlist: String,
     is_fullscreen: bool,
+    /// Whether a screen may still be changing to this item, or already from it.
+    is_changing: bool,
+    /// Whether this item or one next to it covers the scene.
+    may_cover: bool,
     shot: Shot,
 }
 
@@ -60,7 +68,19 @@ impl Shot {
             let item = &order.items[position.index];
             let elapsed_ms = played_ms.map(|played_ms| (played_ms - position.started_ms).max(0).cast_unsigned());
             let shot = Self::of(tx, repertoire, &repertoire.pictures[&item.content_id], elapsed_ms, (zone, time))?;
-            zones.push(InZone { playlist: playlist.clone(), is_fullscreen: item.fullscreen, shot });
+            let turn_at = |time_ms: i64| {
+                let mut order = repertoire.playlists.run(playlist, zone, None, time_ms).order;
+                order.position(time_ms).map(|position| (order.items.swap_remove(position.index), position.started_ms))
+            };
+            let lengths = order.items.iter().map(|item| repertoire.pictures[&item.content_id].transition_ms());
+            let turns = [now.0 - LATE_MS - lengths.max().unwrap_or(0), now.0, now.0 + EARLY_MS].map(turn_at);
+            zones.push(InZone {
+                playlist: playlist.clone(),
+                is_fullscreen: item.fullscreen,
+                is_changing: turns.iter().any(|turn| *turn != turns[1]),
+                may_cover: turns.iter().flatten().any(|(item, _)| item.fullscreen),
+                shot,
+            });
         }
         let assets = picture.assets(tx, repertoire.now)?;
         Ok(Self { document: picture.document.clone(), assets, crop: picture.crop, elapsed_ms, zones })
@@ -71,7 +91,7 @@ impl Shot {
         let mut faults = Vec::new();
         let image = limit.fit(size, |size| {
             let frame;
-            (frame, faults) = self.frame(services, size);
+            (frame, faults) = self.frame(services, size, true);
             match format {
                 Format::Png => Image { format, size, bytes: encode::frame_png(&frame).into() },
                 Format::Jpeg => Image::of(&cpu::draw(&frame), format),
@@ -80,17 +100,22 @@ impl Shot {
         (image, faults)
     }
 
-    fn frame(&self, services: &Services, size: Size) -> (Frame, Vec<String>) {
+    /// Unless it `plays_videos`, their posters show.
+    fn frame(&self, services: &Services, size: Size, plays_videos: bool) -> (Frame, Vec<String>) {
         if let Some(cover) = self.zones.iter().rfind(|zone| zone.is_fullscreen) {
-            return cover.shot.frame(services, size);
+            return cover.shot.frame(services, size, plays_videos);
         }
         let (media, fonts) = self.assets.open(services);
-        let composed = services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop);
+        let mut composed = services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop);
+        if !plays_videos {
+            composed.composition.videos_mut().into_iter().for_each(|video| video.path = None);
+        }
         let mut faults = [composed.faults, placard_render::export_faults(&composed.composition)].concat();
         let mut zones = Zones::new();
         for (playlist, rect) in composed.composition.zones() {
             let Some(zone) = self.zones.iter().find(|zone| zone.playlist == playlist) else { continue };
-            let (frame, more) = zone.shot.frame(services, rect.size().within(size.width.max(size.height)));
+            let (frame, more) =
+                zone.shot.frame(services, rect.size().within(size.width.max(size.height)), plays_videos);
             zones.insert(playlist.into(), frame);
             faults.extend(more);
         }

@@ -6,7 +6,7 @@ pub mod calendar;
 pub mod campaigns;
 mod cards;
 pub mod claims;
-mod drawing;
+pub mod drawing;
 pub mod emergencies;
 pub mod explain;
 mod notices;
@@ -17,6 +17,7 @@ mod previews;
 pub mod repertoire;
 mod rules;
 mod schedules;
+pub mod sizes;
 pub mod takeovers;
 
 pub use playlists::restore as restore_playlist;

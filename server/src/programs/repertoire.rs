@@ -5,7 +5,7 @@ mod zones;
 use std::collections::BTreeMap;
 
 use placard_program::{Crop, Entry, Item, Level, LevelKind, Playlist, Playlists, Plays, Program, Stack, When};
-use placard_scene::{Document, MediaKind, Size};
+use placard_scene::{Document, MediaKind, Size, TransitionKind};
 use zones::Setting;
 
 use super::{
@@ -74,6 +74,13 @@ impl Picture {
         self.media.assets(tx, &self.document, now)
     }
 
+    /// The longer of the times that it takes to arrive and to leave.
+    pub fn transition_ms(&self) -> i64 {
+        let sides = [self.document.transitions.r#in, self.document.transitions.out];
+        let moving = sides.into_iter().filter(|side| side.kind != TransitionKind::None);
+        moving.map(|side| i64::from(side.delay_ms) + i64::from(side.duration_ms)).max().unwrap_or(0)
+    }
+
     pub fn videos(&self) -> Vec<Ready> {
         self.media.videos().cloned().collect()
     }
@@ -117,7 +124,7 @@ impl Repertoire {
         let Some(id) = &claim.content_id else {
             return Ok(match claim.kind {
                 LevelKind::None => self.add_notice(Program::STANDBY, notices::standby(&self.name, self.screen)),
-                _ => self.add_notice(Program::BLACK, notices::black(self.screen)),
+                _ => self.black(),
             });
         };
         // Each screen of a wall shows all of a message, so that it can be read even if others are dark or not targeted.
@@ -133,6 +140,11 @@ impl Repertoire {
             (look.overlay, look.suffix) = (overlay, format!("{}{VARIANT}{variant}", look.suffix));
         }
         self.add(tx, id, &look)
+    }
+
+    /// Takes in a black screen, and gives the name of its playlist and its picture.
+    pub fn black(&mut self) -> String {
+        self.add_notice(Program::BLACK, notices::black(self.screen))
     }
 
     /// Takes in some content as the whole screen plays it. The name of its playlist is its id.

@@ -175,4 +175,7 @@ pub struct Capture {
     pub version: u32,
     /// Whether a poster stands in for a video that the page cannot read.
     pub video_hidden: bool,
+    /// When it was taken, by the server's clock as the screen knows it. Left out, that is when it arrives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_ms: Option<i64>,
 }

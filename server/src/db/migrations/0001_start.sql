@@ -116,20 +116,79 @@ CREATE TABLE invitations (
 CREATE INDEX invitations_listed ON invitations (organization_id, id);
 CREATE INDEX invitations_by_credential ON invitations (credential_id);
 
+-- The names are those of the time. For an approval, `proposal` says what was applied and who proposed it, and the
+-- columns after it repeat what a search needs of that.
 CREATE TABLE audit (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
   at BIGINT NOT NULL,
   account_id TEXT NOT NULL,
+  account_name TEXT NOT NULL,
   credential_id TEXT NOT NULL,
+  app TEXT NOT NULL,
   door TEXT NOT NULL,
   operation TEXT NOT NULL,
   summary TEXT NOT NULL,
   name_key TEXT NOT NULL,
   object_ids TEXT NOT NULL,
-  correlation_id TEXT NOT NULL
+  correlation_id TEXT NOT NULL,
+  proposal TEXT,
+  proposer_account_id TEXT,
+  proposer_credential_id TEXT,
+  proposed_operation TEXT
 );
-CREATE INDEX audit_listed ON audit (organization_id, id);
+CREATE INDEX audit_listed ON audit (organization_id, id, at, account_id, credential_id, operation,
+  proposer_account_id, proposer_credential_id, proposed_operation);
+
+CREATE TABLE audit_objects (
+  organization_id TEXT NOT NULL,
+  object_id TEXT NOT NULL,
+  audit_id TEXT NOT NULL,
+  is_new BOOLEAN NOT NULL,
+  PRIMARY KEY (object_id, audit_id)
+);
+
+-- The last change that wrote each object, or gave each display a new program.
+CREATE TABLE last_changes (
+  object_id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  audit_id TEXT NOT NULL
+);
+
+-- A review outlasts its credential. `fingerprint`, `input`, `file` and `basis` are null once it has ended.
+CREATE TABLE reviews (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  credential_id TEXT NOT NULL,
+  status TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  ended_at BIGINT,
+  proposer TEXT NOT NULL,
+  decider TEXT,
+  reason TEXT,
+  created_ids TEXT NOT NULL DEFAULT '[]',
+  operation TEXT NOT NULL,
+  required TEXT NOT NULL,
+  note TEXT,
+  name_key TEXT NOT NULL,
+  effect TEXT NOT NULL,
+  fingerprint TEXT,
+  file TEXT,
+  basis TEXT,
+  input TEXT
+);
+CREATE INDEX reviews_listed ON reviews (organization_id, id, credential_id, status, expires_at);
+CREATE INDEX reviews_waiting ON reviews (organization_id, credential_id, fingerprint, expires_at) WHERE status = 'pending';
+
+-- Where assistants are held to the propose level. `id` is that of the location, or with none, of the organization.
+CREATE TABLE holds (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  location_id TEXT REFERENCES locations ON DELETE CASCADE,
+  held_since BIGINT NOT NULL
+);
+CREATE INDEX holds_listed ON holds (organization_id, id);
 
 -- The encrypted results of recent calls, for retries.
 CREATE TABLE replays (
@@ -257,7 +316,8 @@ CREATE TABLE media_tags (
 );
 CREATE INDEX media_tags_by_tag ON media_tags (tag, organization_id, media_id);
 
--- `hash` and `bytes` are the original's. `copies` holds the files that were made from it.
+-- `hash` and `bytes` are the original's. `copies` holds the files that were made from it. `sponsor` is whoever brought
+-- it, if they could not put it in use everywhere by themselves. A font that awaits a review has no `font_key` yet.
 CREATE TABLE media_files (
   organization_id TEXT NOT NULL,
   media_id TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
@@ -276,10 +336,13 @@ CREATE TABLE media_files (
   font_family TEXT,
   font_key TEXT,
   copies TEXT,
+  sponsor TEXT,
+  review_id TEXT,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (media_id, file_version)
 );
 CREATE INDEX media_files_by_hash ON media_files (organization_id, hash);
+CREATE INDEX media_files_by_review ON media_files (review_id) WHERE review_id IS NOT NULL;
 CREATE INDEX media_files_by_font ON media_files (organization_id, font_key) WHERE font_key IS NOT NULL;
 
 -- A link ends with the credential that made it.
@@ -399,14 +462,16 @@ CREATE TABLE display_tags (
 );
 CREATE INDEX display_tags_by_tag ON display_tags (organization_id, tag);
 
--- A video wall is a group with a `wall`, its grid, and each of its members has a `place` in that.
+-- A video wall is a group with a `wall`, its grid, and each of its members has a `place` in that. `location_id` is
+-- the pin of the credential that made it.
 CREATE TABLE display_groups (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
   name TEXT NOT NULL,
   name_key TEXT NOT NULL,
   version BIGINT NOT NULL DEFAULT 1,
-  wall TEXT
+  wall TEXT,
+  location_id TEXT REFERENCES locations ON DELETE SET NULL
 );
 CREATE INDEX display_groups_listed ON display_groups (organization_id, id);
 
@@ -581,3 +646,110 @@ CREATE TABLE outages (
 );
 CREATE INDEX outages_by_display ON outages (display_id, began_at);
 CREATE INDEX outages_open ON outages (organization_id, display_id) WHERE ended_at IS NULL;
+
+-- An alert outlives its subject, so that it closes like any other. `name_key` is its summary in lower case.
+CREATE TABLE alerts (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  kind TEXT NOT NULL,
+  severity TEXT NOT NULL,
+  subject_id TEXT NOT NULL,
+  display_id TEXT,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  summary TEXT NOT NULL,
+  began_at BIGINT NOT NULL,
+  opened_at BIGINT NOT NULL,
+  closed_at BIGINT,
+  acknowledged_at BIGINT,
+  acknowledged_by TEXT
+);
+CREATE INDEX alerts_listed ON alerts (organization_id, id);
+CREATE INDEX alerts_open ON alerts (organization_id, id) WHERE closed_at IS NULL;
+CREATE INDEX alerts_by_subject ON alerts (subject_id, kind, id);
+
+-- A mute covers the alerts that match each of `kind`, `subject_id` and `location_id` that it has.
+CREATE TABLE alert_mutes (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  reason TEXT,
+  kind TEXT,
+  subject_id TEXT,
+  location_id TEXT REFERENCES locations ON DELETE CASCADE,
+  starts_at BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX alert_mutes_listed ON alert_mutes (organization_id, id);
+
+-- How many displays a campaign or group had at its fullest, and when.
+CREATE TABLE peaks (
+  owner_id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  size BIGINT NOT NULL,
+  at BIGINT NOT NULL
+);
+
+-- Webhooks, notification rules and MCP subscriptions. The server signs with `secret`, so it cannot be a hash.
+CREATE TABLE receivers (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  version BIGINT NOT NULL DEFAULT 1,
+  paused BOOLEAN NOT NULL DEFAULT FALSE,
+  created_at BIGINT NOT NULL,
+  url TEXT,
+  origin TEXT,
+  secret TEXT,
+  old_secret TEXT,
+  old_secret_until BIGINT,
+  events TEXT NOT NULL DEFAULT '[]',
+  -- A subscription's.
+  display_id TEXT,
+  credential_id TEXT REFERENCES credentials ON DELETE CASCADE,
+  expires_at BIGINT,
+  -- A notification rule's. Its audience is in `audiences` too.
+  emails TEXT NOT NULL DEFAULT '[]',
+  min_severity TEXT NOT NULL DEFAULT 'warning',
+  audience TEXT,
+  active_hours TEXT,
+  time_zone TEXT,
+  outside_hours TEXT NOT NULL DEFAULT 'hold'
+);
+CREATE INDEX receivers_listed ON receivers (organization_id, kind, id);
+CREATE INDEX receivers_by_credential ON receivers (credential_id);
+
+-- What a notification rule has noticed and not yet seen the end of: `waiting`, `told` or `dropped`.
+CREATE TABLE notices (
+  organization_id TEXT NOT NULL,
+  rule_id TEXT NOT NULL REFERENCES receivers ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  subject_id TEXT NOT NULL,
+  state TEXT NOT NULL,
+  noticed_at BIGINT NOT NULL,
+  PRIMARY KEY (rule_id, kind, subject_id)
+);
+
+-- Both the queue and the log. `due_at` is null once a delivery has ended, and `name_key` is the message's type.
+CREATE TABLE deliveries (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  receiver_id TEXT NOT NULL REFERENCES receivers ON DELETE CASCADE,
+  message_id TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  display_id TEXT,
+  body TEXT NOT NULL,
+  status TEXT NOT NULL,
+  attempts BIGINT NOT NULL DEFAULT 0,
+  created_at BIGINT NOT NULL,
+  due_at BIGINT,
+  last_attempt_at BIGINT,
+  response_status BIGINT,
+  error TEXT
+);
+CREATE INDEX deliveries_listed ON deliveries (organization_id, id);
+CREATE INDEX deliveries_by_receiver ON deliveries (receiver_id, id);
+CREATE INDEX deliveries_due ON deliveries (receiver_id, due_at, id) WHERE due_at IS NOT NULL;

@@ -1,16 +1,34 @@
 //! The few sizes at which scenes are composed for browsers, so that many share one result.
 
-use placard_program::checkin::Capabilities;
+use placard_program::checkin::{Capabilities, ScreenKind};
 use placard_scene::Size;
 
 const LONG_SIDES: [u32; 7] = [640, 960, 1280, 1920, 2560, 3840, 7680];
 const DEFAULT_LINES: u32 = 1080;
 
+/// The size of what fills a screen.
+pub fn for_screen(kind: ScreenKind, screen: &Capabilities, max_side: u32) -> Size {
+    match kind {
+        ScreenKind::Native => screen.size.within(max_side),
+        ScreenKind::Web => for_browser(screen.size, screen),
+    }
+}
+
+/// A browser's whole screen, in the pixels of the composition that it fits into it.
+pub fn around(canvas: Size, screen: &Capabilities) -> Size {
+    screen.size.scaled(1.0 / fit(for_browser(canvas, screen), screen.size))
+}
+
+/// By how much a picture is scaled to fit into a room.
+fn fit(picture: Size, room: Size) -> f64 {
+    let ratio = |room: u32, length: u32| f64::from(room) / f64::from(length);
+    ratio(room.width, picture.width).min(ratio(room.height, picture.height))
+}
+
 /// The canvas's shape at the smallest step that the screen need not enlarge, within the pixels that it asks for.
 pub fn for_browser(canvas: Size, screen: &Capabilities) -> Size {
     let long_side = f64::from(canvas.width.max(canvas.height));
-    let ratio = |room: u32, length: u32| f64::from(room) / f64::from(length);
-    let shown = long_side * ratio(screen.size.width, canvas.width).min(ratio(screen.size.height, canvas.height));
+    let shown = long_side * fit(canvas, screen.size);
     let lines = screen.max_lines.unwrap_or(DEFAULT_LINES).clamp(360, 4320) as usize;
     let max_area = lines * lines * 16 / 9;
     let step = LONG_SIDES.into_iter().find(|step| f64::from(*step) >= shown - 1.0).unwrap_or(7680);
