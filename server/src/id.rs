@@ -15,6 +15,11 @@ pub fn generate(prefix: &str) -> String {
     format!("{prefix}_{ulid}")
 }
 
+/// Whether a text has the shape of an id.
+pub fn is_id(text: &str) -> bool {
+    text.split_once('_').is_some_and(|(prefix, rest)| prefix.len() == 3 && ulid::Ulid::from_string(rest).is_ok())
+}
+
 macro_rules! ids {
     ($($name:ident $(= $prefix:literal)?),* $(,)?) => {$(
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -50,22 +55,27 @@ macro_rules! ids {
 
 ids! {
     AccountId = "acc",
+    AlertId = "alr",
     AuditId = "aud",
     CampaignId = "cmp",
     CommandId = "cmd",
     ContentId,
     CorrelationId = "req",
     CredentialId = "key",
+    DeliveryId = "dlv",
     DisplayId = "dsp",
     EventId = "evt",
     GroupId = "grp",
     InvitationId = "inv",
     LocationId = "loc",
     MediaId = "med",
+    MuteId = "mut",
     OrganizationId = "org",
     PasskeyId = "psk",
     PersonId = "per",
     PlaylistId = "pls",
+    ReviewId = "rev",
+    ReceiverId,
     SceneId = "scn",
     ScheduleId = "sch",
     SendingId = "snd",

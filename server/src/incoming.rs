@@ -1,6 +1,6 @@
 //! Files on their way in. They stream to disk, so that their size costs no memory.
 
-use std::pin::pin;
+use std::{fs, path::Path, pin::pin};
 
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
@@ -8,7 +8,10 @@ use placard_program::{BlobHash, BlobRef};
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use crate::{blobs::Blobs, error::Result};
+use crate::{
+    blobs::Blobs,
+    error::{Result, blocking},
+};
 
 /// A file that has arrived. It is deleted when this is dropped, unless it has been stored.
 pub struct Upload {
@@ -17,6 +20,14 @@ pub struct Upload {
 }
 
 impl Upload {
+    /// A stored file, as though it had just arrived.
+    pub async fn of_stored(blobs: &Blobs, blob: BlobRef) -> Result<Self> {
+        let (stored, folder) = (blobs.local(blob.hash), blobs.incoming());
+        let link = move |path: &Path| fs::hard_link(&stored, path).or_else(|_| fs::copy(&stored, path).map(drop));
+        let path = blocking(move || Ok(tempfile::Builder::new().make_in(folder, link)?.into_temp_path())).await?;
+        Ok(Self { path, blob })
+    }
+
     /// Writes a stream to disk. `None` as soon as it passes `max_bytes`.
     pub async fn receive(
         blobs: &Blobs,

@@ -18,6 +18,7 @@ mod fleet;
 mod media;
 mod programs;
 mod restoring;
+mod reviews;
 mod scenes;
 
 mod obstacles;
@@ -37,6 +38,7 @@ mod events;
 mod id;
 mod incoming;
 mod jobs;
+mod mail;
 mod outbound;
 mod presence;
 mod rate;

@@ -109,7 +109,7 @@ impl Change for RestoreDeleted {
     fn run(self, cx: &mut Context) -> Result<Binned> {
         let binned = Binned::get(cx, &self.deleted_id)?;
         let (id, kind) = (&binned.object_id, binned.kind);
-        cx.caller.require(permissions(kind).1, &format!("Restoring a {}", kind.noun()))?;
+        cx.require(permissions(kind).1, &format!("Restoring a {}", kind.noun()))?;
         let rows = recycle_bin::take(cx.tx, id)?;
         match kind {
             BinKind::Scene | BinKind::Schedule => rows.put_back(cx.tx)?,

@@ -10,7 +10,7 @@ use crate::{
     db::{Json, Scope, Tx},
     error::{Kind, Result},
     id::{AccountId, CredentialId, LocationId, OrganizationId},
-    operation::{Area, Caller, CredentialKind, Door, Level, Role},
+    operation::{Area, Caller, CredentialKind, Door, Level, Role, holds},
     secret,
     services::Services,
 };
@@ -69,6 +69,7 @@ pub fn caller(tx: Tx, id: &CredentialId, sealing_key: [u8; 32]) -> Result<Option
         account: row.account_id,
         role: row.role,
         level: row.level.min(row.role.level()),
+        is_held: false,
         areas: row.areas,
         scope: Scope { organization: row.organization_id, pin: row.location_id },
         sealing_key,
@@ -81,14 +82,14 @@ pub fn sealing_key(bearer: &str) -> [u8; 32] {
 }
 
 /// The caller behind a bearer token at a door.
-pub async fn authenticate(services: &Services, bearer: Option<&str>, _door: Door) -> Result<Arc<Caller>> {
+pub async fn authenticate(services: &Services, bearer: Option<&str>, door: Door) -> Result<Arc<Caller>> {
     let hint =
         "Send `Authorization: Bearer KEY`. The owner's key is in the file owner.key in the server's data folder.";
     let bearer = bearer.ok_or_else(|| Kind::Unauthenticated.because("The request has no credential.", hint))?;
     let (hash, key) = (secret::hash(bearer), sealing_key(bearer));
     let find = move |tx: Tx| {
         let id = tx.find("SELECT id FROM credentials WHERE secret_hash = $1 AND kind = 'key'", &[&hash])?;
-        id.map_or(Ok(None), |id| caller(tx, &id, key))
+        id.map_or(Ok(None), |id| caller(tx, &id, key))?.map(|caller| holds::apply(tx, caller, door)).transpose()
     };
     let wrong = || Kind::Unauthenticated.because("The credential is wrong, has expired or has been revoked.", hint);
     services.db.read(find).await?.map(Arc::new).ok_or_else(wrong)

@@ -32,7 +32,7 @@ pub fn operations() -> Vec<Entry> {
 #[serde(rename_all = "camelCase")]
 pub struct Location {
     id: LocationId,
-    name: String,
+    pub name: String,
     version: u32,
     parent_id: Option<LocationId>,
     /// Its own. With none, it has that of the location above it.
@@ -86,7 +86,7 @@ pub struct Hours {
 
 impl Setting {
     /// Whether it is closed at a time. If so, the stretch ends when it opens.
-    fn closure(&self, now: Time) -> Option<Stretch> {
+    pub fn closure(&self, now: Time) -> Option<Stretch> {
         let unless = self.hours.as_ref()?.opening_hours.clone();
         let closed = Level { unless, ..Level::constant(LevelKind::Closed, "", "") };
         Some(closed.stretch(&self.zone, now.0)).filter(|stretch| stretch.holds)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{counted, target::check_displays};
 use crate::{
+    audiences,
     db::{Json, Tx},
     error::{Error, Kind, Result},
     id::{DisplayId, GroupId},
@@ -22,6 +23,9 @@ use crate::{
 pub(super) const MEMBERS: &str = "group_members m JOIN displays d ON d.id = m.display_id
                                   WHERE m.group_id = t.id AND $within(d.location_id)";
 const FROM: &str = "display_groups t WHERE t.organization_id = $org";
+/// Whether the caller sees the group `t`: it was made within the caller's location, or has a display there.
+pub(super) const VISIBLE: &str = "($within(t.location_id) OR EXISTS (
+    SELECT 1 FROM group_members m JOIN displays d ON d.id = m.display_id WHERE m.group_id = t.id AND $within(d.location_id)))";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -40,8 +44,13 @@ fn columns() -> String {
 }
 
 pub(super) fn get(tx: Tx, id: &GroupId) -> Result<Group> {
-    tx.find(&format!("SELECT {} FROM {FROM} AND t.id = $1", columns()), &[id])?
+    tx.find(&format!("SELECT {} FROM {FROM} AND t.id = $1 AND {VISIBLE}", columns()), &[id])?
         .ok_or_else(|| Error::not_found("group", id, "list_groups"))
+}
+
+/// A group that the caller has just changed, and may so have lost sight of.
+fn changed(tx: Tx, id: &GroupId) -> Result<Group> {
+    tx.one(&format!("SELECT {} FROM {FROM} AND t.id = $1", columns()), &[id])
 }
 
 /// All of a group's members, in scope or not.
@@ -53,8 +62,10 @@ fn members(tx: Tx, id: &GroupId) -> Result<BTreeSet<DisplayId>> {
 /// Creates an empty group. `kind` is what the effect calls it.
 pub(super) fn create(cx: &mut Context, kind: &'static str, name: &Name) -> Result<GroupId> {
     let id = GroupId::generate();
-    let sql = "INSERT INTO display_groups (id, organization_id, name, name_key) VALUES ($1, $org, $2, $3)";
-    cx.tx.run(sql, &[&id, name, &name.key()])?;
+    let sql =
+        "INSERT INTO display_groups (id, organization_id, name, name_key, location_id) VALUES ($1, $org, $2, $3, $4)";
+    cx.tx.run(sql, &[&id, name, &name.key(), &cx.caller.scope.pin])?;
+    audiences::note_peak(cx.tx, &id, 0, cx.now)?;
     cx.created(kind, &id, name);
     Ok(id)
 }
@@ -84,6 +95,9 @@ pub(super) fn set_members(cx: &mut Context, id: &GroupId, wanted: &BTreeSet<Disp
     cx.tx.whole_organization().run(&uncrop, &[id, &Json(&leaving)])?;
     cx.tx.run(&format!("DELETE FROM {leavers}"), &[id, &Json(&leaving)])?;
     cx.tx.run("INSERT INTO group_members SELECT $org, $1, value, NULL FROM $each($2)", &[id, &Json(&joining)])?;
+    if !joining.is_empty() {
+        audiences::note_peak(cx.tx, id, wanted.len(), cx.now)?;
+    }
     cx.went_live(joining.iter().chain(&leaving).map(|id| &**id));
     if before == *wanted { Ok(()) } else { replay::outdate_open_targets(cx.tx) }
 }
@@ -115,7 +129,7 @@ impl Query for ListGroups {
     type Output = Page<Group>;
 
     async fn answer(self, call: &Call) -> Result<Self::Output> {
-        call.read(move |tx| self.paging.page(tx, &columns(), FROM, &[])).await
+        call.read(move |tx| self.paging.page(tx, &columns(), &format!("{FROM} AND {VISIBLE}"), &[])).await
     }
 }
 
@@ -223,7 +237,7 @@ impl Change for UpdateGroup {
         let edits: Vec<_> = self.name.iter().map(|name| format!("call it \"{name}\"")).chain(moves).collect();
         let edits = if edits.is_empty() { "it stays as it is".into() } else { edits.join(", ") };
         cx.describe(format!("Change the group \"{name}\": {edits}."));
-        get(cx.tx, id)
+        changed(cx.tx, id)
     }
 }
 

@@ -91,6 +91,7 @@ fn hand_over(cx: &mut Context, id: &DisplayId, secret_hash: String, kind: Screen
         &[id, &secret_hash, &Json(kind), &cx.now, &(cx.now + crate::presence::PATIENCE)],
     )?;
     forget(cx.server_tx, &secret_hash)?;
+    cx.relies_on(&secret_hash, "Another screen now shows this code.");
     cx.touched([secret_hash]);
     super::get(cx.tx, id, cx.now)
 }

@@ -100,7 +100,7 @@ fn check_ids(tx: Tx, audience: &Audience) -> Result<()> {
     let locations: Vec<_> = audience.location_ids.iter().chain(&audience.within_location_id).collect();
     check_displays(tx, &audience.display_ids)?;
     check(tx, "location", "locations WHERE $within(id) AND", &locations)?;
-    check(tx, "group", "display_groups WHERE", &audience.group_ids)
+    check(tx, "group", &format!("display_groups t WHERE {} AND", super::groups::VISIBLE), &audience.group_ids)
 }
 
 /// Fails unless each of these is a display in scope.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     counted,
-    groups::{self, MEMBERS},
+    groups::{self, MEMBERS, VISIBLE},
     target::check_displays,
 };
 use crate::{
@@ -60,7 +60,11 @@ fn columns() -> String {
 }
 
 fn get(tx: Tx, id: &GroupId) -> Result<Wall> {
-    let row = tx.find::<Row>(&format!("SELECT {} FROM {FROM} AND t.id = $1", columns()), &[id])?;
+    get_if(tx, id, VISIBLE)
+}
+
+fn get_if(tx: Tx, id: &GroupId, condition: &str) -> Result<Wall> {
+    let row = tx.find::<Row>(&format!("SELECT {} FROM {FROM} AND t.id = $1 AND {condition}", columns()), &[id])?;
     row.map(Wall::from).ok_or_else(|| Error::not_found("video wall", id, "list_walls"))
 }
 
@@ -137,7 +141,7 @@ impl Query for ListWalls {
 
     async fn answer(self, call: &Call) -> Result<Self::Output> {
         let Page { items, next_cursor, total } =
-            call.read(move |tx| self.paging.page::<Row>(tx, &columns(), FROM, &[])).await?;
+            call.read(move |tx| self.paging.page::<Row>(tx, &columns(), &format!("{FROM} AND {VISIBLE}"), &[])).await?;
         Ok(Page { items: items.into_iter().map(Wall::from).collect(), next_cursor, total })
     }
 }
@@ -239,7 +243,8 @@ impl Change for UpdateWall {
         let grid = Grid { columns: self.columns.unwrap_or(columns), rows: self.rows.unwrap_or(rows), bezel };
         arrange(cx, &id, grid, &self.places.unwrap_or(places))?;
         cx.describe(format!("Change the video wall \"{name}\"."));
-        get(cx.tx, &id)
+        // With its last display here, a pinned caller has lost sight of it.
+        get_if(cx.tx, &id, "TRUE")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::operation::{Effect, Entry, Pipeline, output_schema};
+use crate::operation::{Effect, Entry, Level, Pipeline, output_schema, proposal::Ticket};
 
 pub fn document(pipeline: &Pipeline) -> Value {
     let mut paths = json!({});
@@ -25,6 +25,17 @@ pub fn document(pipeline: &Pipeline) -> Value {
                     "required": ["status", "code", "detail", "hint", "correlationId"],
                     "properties": {
                         "status": { "type": "integer" }, "code": text, "detail": text, "hint": text, "correlationId": text,
+                    },
+                },
+                "PendingReview": {
+                    "type": "object",
+                    "required": ["status", "executed", "review", "effect"],
+                    "properties": {
+                        "status": { "const": "pending_review" },
+                        "executed": { "const": false },
+                        "review": output_schema::<Ticket>(),
+                        "hint": text,
+                        "effect": output_schema::<Effect>(),
                     },
                 },
                 "Preview": {
@@ -85,6 +96,11 @@ fn operation(entry: &Entry) -> Value {
             "default": { "description": "A failure.", "content": problem },
         },
     });
+    if entry.is_change() && spec.level() < Level::Manage {
+        let content = json!({ "application/json": { "schema": { "$ref": "#/components/schemas/PendingReview" } } });
+        operation["responses"]["202"] =
+            json!({ "description": "It waits for a person's approval.", "content": content });
+    }
     if spec.takes_file {
         let form =
             json!({ "type": "object", "properties": { "file": { "contentMediaType": "application/octet-stream" } } });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Extension, Json, Router,
     extract::{RawPathParams, Request, rejection::RawPathParamsRejection},
-    http::{HeaderName, HeaderValue, Method, header},
+    http::{HeaderName, HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{MethodFilter, on},
 };
@@ -90,6 +90,10 @@ async fn call(
         }
         Outcome::Executed { result, is_replay: true } => {
             ([("idempotent-replayed", "true")], Json(result)).into_response()
+        }
+        Outcome::Pending { review, effect, is_replay } => {
+            let replayed = is_replay.then_some([("idempotent-replayed", "true")]);
+            (StatusCode::ACCEPTED, replayed, Json(Outcome::pending(&review, &effect))).into_response()
         }
         Outcome::Previewed(effect) => {
             Json(Outcome::preview(&effect, "Nothing has changed. Send it again without dryRun.")).into_response()

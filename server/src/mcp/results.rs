@@ -23,6 +23,13 @@ pub fn of(outcome: Result<Outcome>, correlation_id: &CorrelationId, max_bytes: u
         Ok(Outcome::Previewed(effect)) => {
             Outcome::preview(&effect, "Nothing has changed. To go ahead, make the same call with confirm: true.")
         }
+        Ok(Outcome::Pending { review, effect, is_replay }) => {
+            let mut answer = Outcome::pending(&review, &effect);
+            if is_replay {
+                answer["replayed"] = true.into();
+            }
+            answer
+        }
         Ok(Outcome::Executed { result, is_replay }) => {
             let mut answer = json!({ "status": "executed", "executed": true, "result": result });
             if is_replay {

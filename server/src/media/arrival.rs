@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Item, conversion,
+    Item, State, conversion,
     files::{self, FileId},
 };
 use crate::{
@@ -97,7 +97,11 @@ pub async fn settled(answer: &Value, call: &Call) -> Result<Option<Item>> {
         kind: Option<MediaKind>,
     }
     let Answer { id, kind } = Answer::deserialize(answer)?;
-    Ok(super::converted(&call.services, &call.caller.scope, &id, patience(kind)).await.ok())
+    let item = super::converted(&call.services, &call.caller.scope, &id, patience(kind)).await.ok();
+    if let Some(waiting) = item.as_ref().filter(|item| item.newest_state() == State::AwaitingReview) {
+        waiting.review_id.clone().into_iter().for_each(|id| call.await_review(id));
+    }
+    Ok(item)
 }
 
 fn patience(kind: Option<MediaKind>) -> Duration {

@@ -105,7 +105,7 @@ impl Change for UpdateMedia {
     }
 }
 
-/// Puts an item's earlier file back in use everywhere, under a new number.
+/// Puts an item's earlier file back in use everywhere, under a new number. It also releases one that is `awaiting_review`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RestoreMediaFile {
@@ -131,11 +131,18 @@ impl Change for RestoreMediaFile {
     fn run(self, cx: &mut Context) -> Result<Item> {
         let Item { id, name, .. } = begin(cx, &self.media_id, self.expected_version)?;
         let earlier = FileId { media_id: id.clone(), file_version: self.file_version };
-        if earlier.read::<State>(cx.tx, "state")?.ok_or_else(|| earlier.missing())? != State::Ready {
+        let state = earlier.read::<State>(cx.tx, "state")?.ok_or_else(|| earlier.missing())?;
+        if !matches!(state, State::Ready | State::AwaitingReview) {
             return Err(Error::invalid("fileVersion", "That file was never ready.", "get_media lists the files."));
         }
         let (original, made) =
             earlier.original(cx.tx)?.zip(earlier.read::<Made>(cx.tx, "*")?).ok_or_else(|| earlier.missing())?;
+        if state == State::AwaitingReview {
+            earlier.write(cx.tx, "sponsor = NULL", &[])?;
+            earlier.conclude(cx.tx, Ok(made))?;
+            cx.describe(format!("Put the new file of \"{name}\" in use."));
+            return changed(cx, &id);
+        }
         let file = FileId::add(cx.tx, &id, State::Processing, cx.now)?;
         file.set_original(cx.tx, original, Some(made.kind))?;
         file.conclude(cx.tx, Ok(made))?;
@@ -186,7 +193,7 @@ impl Change for MoveMediaFolder {
             cx.tx.run(sql, &[id, &moved.0, &moved.key()])?;
         }
         let item_count = items.len();
-        cx.touched(items.into_iter().map(|(id, _)| id.0));
+        cx.altered(items.into_iter().map(|(id, _)| id.0));
         cx.describe(format!("Move what is in {from} to {to}."));
         Ok(Moved { item_count })
     }

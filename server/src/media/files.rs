@@ -8,14 +8,14 @@ use placard_scene::MediaKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{State, lookup::font_key};
+use super::{State, lookup::font_key, vetting};
 use crate::{
     blobs,
     clock::Time,
     db::{Json, Param, Scope, Tx},
     error::{Error, Kind, Result},
     id::MediaId,
-    operation::replay,
+    operation::{Verdict, replay},
     services::Services,
 };
 
@@ -94,7 +94,7 @@ impl FileId {
     }
 
     /// Sets columns, from `$3` on.
-    fn write(&self, tx: Tx, columns: &str, values: &[&dyn Param]) -> Result<()> {
+    pub fn write(&self, tx: Tx, columns: &str, values: &[&dyn Param]) -> Result<()> {
         let params = [&[&self.media_id as &dyn Param, &self.file_version], values].concat();
         tx.run(&format!("UPDATE media_files SET {columns} WHERE {THIS}"), &params).map(drop)
     }
@@ -142,7 +142,8 @@ impl FileId {
         all.try_for_each(|blob| blobs::own(tx, &self.media_id, blob.hash))
     }
 
-    /// Ends a file's processing, and tells whether it is now the item's file. One that fails displaces no ready one.
+    /// Ends a file's processing, and tells whether the item is to be announced. One that fails or must wait for a review
+    /// displaces no ready one.
     pub fn conclude(&self, tx: Tx, outcome: Result<Made, String>) -> Result<bool> {
         let in_use = self.kind_in_use(tx)?;
         let outcome = outcome.and_then(|made| match in_use.filter(|kind| *kind != made.kind) {
@@ -151,6 +152,11 @@ impl FileId {
             }
             None => Ok(made),
         });
+        let verdict = outcome
+            .as_ref()
+            .map_or(Ok(Verdict::Proceed), |made| vetting::verdict(tx, self, made.font_family.as_deref()))?;
+        let beyond = "it would change displays outside the location of the credential that brought it";
+        let outcome = if verdict == Verdict::BeyondPin { Err(beyond.into()) } else { outcome };
         let current = "SELECT file_version FROM media WHERE organization_id = $org AND id = $1";
         let current = tx.one::<u32>(current, &[&self.media_id])?;
         let Made { kind, mime_type, width, height, duration_ms, pages, font_family, copies } = match outcome {
@@ -162,14 +168,18 @@ impl FileId {
                 return Ok(current == self.file_version);
             }
         };
-        let key = font_family.as_deref().map(font_key);
+        let state = if verdict == Verdict::Review { State::AwaitingReview } else { State::Ready };
+        let key = font_family.as_deref().map(font_key).filter(|_| state == State::Ready);
         self.write(
             tx,
-            "state = 'ready', progress = NULL, kind = $3, mime_type = $4, width = $5, height = $6, duration_ms = $7,
+            "state = $11, progress = NULL, kind = $3, mime_type = $4, width = $5, height = $6, duration_ms = $7,
              pages = $8, font_family = $9, font_key = $10",
-            &[&Json(kind), &mime_type, &width, &height, &duration_ms, &pages, &font_family, &key],
+            &[&Json(kind), &mime_type, &width, &height, &duration_ms, &pages, &font_family, &key, &Json(state)],
         )?;
         self.set_copies(tx, &copies)?;
+        if state == State::AwaitingReview {
+            return Ok(true);
+        }
         // A later file may have been quicker to convert.
         let is_newest = in_use.is_none() || current < self.file_version;
         if is_newest {

@@ -58,6 +58,7 @@ impl Change for ImportMedia {
         let host = self.url.host_str().unwrap_or_default();
         cx.describe(format!("Fetch \"{}\" from {host} into the media library.", self.name));
         let file = FileId::add(cx.tx, &id, State::Processing, cx.now)?;
+        super::vetting::sponsor(cx, &file)?;
         FETCHES.start(cx, &Fetch { file, url: self.url }, cx.now)?;
         editing::changed(cx, &id)
     }

@@ -57,6 +57,7 @@ impl Change for CreateUploadUrl {
     fn run(self, cx: &mut Context) -> Result<Issued> {
         let media_id = self.labels.create(cx, &self.name)?;
         let file = FileId::add(cx.tx, &media_id, State::AwaitingUpload, cx.now)?;
+        super::vetting::sponsor(cx, &file)?;
         let (code, link_expires_at) = (secret::code(CODE_LENGTH), cx.now + LIFE);
         cx.tx.run(
             "INSERT INTO upload_links VALUES ($1, $org, $2, $3, $4, $5)",

@@ -104,7 +104,8 @@ impl Query for GetMedia {
 
     async fn answer(self, call: &Call) -> Result<Details> {
         let (id, patience) = (self.media_id, Duration::from_secs(self.wait_seconds));
-        let has_ended = |item: &Item| matches!(item.newest_state(), State::Ready | State::Failed);
+        let has_ended =
+            |item: &Item| matches!(item.newest_state(), State::Ready | State::Failed | State::AwaitingReview);
         let item = Item::when(&call.services, &call.caller.scope, &id, patience, has_ended).await?;
         // REST answers with JSON or a picture, never both.
         if call.door == Door::Mcp {

@@ -86,6 +86,7 @@ impl Lookup {
             let fault = match state {
                 State::AwaitingUpload => "still awaits its upload".into(),
                 State::Processing => "is still being converted; get_media can wait for it".into(),
+                State::AwaitingReview => "waits for a person's review".into(),
                 State::Failed => format!("cannot be shown: {}", failure.unwrap_or_default().trim_end_matches('.')),
                 State::Ready if is_archived => "is archived; update_media (by api_write) can bring it back".into(),
                 State::Ready => "has expired; update_media (by api_write) can give it more time".into(),

@@ -12,6 +12,7 @@ pub mod links;
 mod listing;
 mod lookup;
 mod upload;
+mod vetting;
 
 use std::time::Duration;
 
@@ -22,13 +23,14 @@ pub use lookup::{Assets, Lookup, Ready, font_keys, uploaded_families};
 use placard_scene::{MediaKind, widgets::Fit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use vetting::decline as decline_file;
 
 use crate::{
     clock::Time,
     content::{self, Body, ContentKind, Published},
     db::{Scope, Tx},
     error::{Error, Result},
-    id::MediaId,
+    id::{MediaId, ReviewId},
     operation::Entry,
     services::Services,
 };
@@ -70,7 +72,8 @@ const COLUMNS: &str = "t.*, f.progress, f.failure, f.mime_type, f.bytes, f.width
     (SELECT json_group_array(tag ORDER BY tag) FROM media_tags WHERE media_id = t.id) AS tags,
     (SELECT json_object('fileVersion', r.file_version, 'state', r.state, 'progress', r.progress, 'failure', r.failure)
      FROM media_files r WHERE r.media_id = t.id AND r.file_version > t.file_version
-     ORDER BY r.file_version DESC LIMIT 1) AS replacement";
+     ORDER BY r.file_version DESC LIMIT 1) AS replacement,
+    (SELECT max(review_id) FROM media_files WHERE media_id = t.id AND state = 'awaiting_review') AS review_id";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -119,6 +122,9 @@ pub struct Item {
     /// A newer file that is not in use, as it is not ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     replacement: Option<Replacement>,
+    /// The review that a file of its waits for, as it would change something that is in use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review_id: Option<ReviewId>,
     created_at: Time,
 }
 
@@ -138,6 +144,7 @@ struct Replacement {
 enum State {
     AwaitingUpload,
     Processing,
+    AwaitingReview,
     Ready,
     Failed,
 }
@@ -190,11 +197,12 @@ fn announce(tx: Tx, id: &MediaId, now: Time) -> Result<Vec<String>> {
     content::declare(tx, id, ContentKind::Media, &item.name)?;
     match Lookup::of(tx, [&**id], now)?.shown(id) {
         Ok(_) => {
-            let body = Body::Media { captions_id: item.captions_id };
+            let body = Body::Media { captions_id: item.captions_id.clone() };
             content::publish(tx, id, &Published { version: item.file_version, anchor: now, body }, &[])?;
         }
         Err(fault) => content::withhold(tx, id, &fault)?,
     }
+    vetting::propose(tx, &item, now)?;
     names(tx, id)
 }
 

@@ -26,6 +26,7 @@ async fn receive(call: &Call) -> Result<Option<Arrival>> {
 
 fn add_file(cx: &mut Context, id: &MediaId, arrival: Option<Arrival>) -> Result<Item> {
     let file = FileId::add(cx.tx, id, State::Processing, cx.now)?;
+    super::vetting::sponsor(cx, &file)?;
     if let Some(queue) = arrival.expect("the upload was prepared").attach(cx.tx, &file, cx.now)? {
         cx.wake(queue);
     }

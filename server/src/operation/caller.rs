@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Level, Permission, Role, Spec};
+use super::{Area, Door, Level, Permission, Role, Spec};
 use crate::{
     db::Scope,
     error::{Error, Kind, Result},
@@ -23,6 +23,8 @@ pub struct Caller {
     pub role: Role,
     /// What it was given, but no more than its account's role allows.
     pub level: Level,
+    /// Whether a hold keeps it at the propose level, though it was given more.
+    pub is_held: bool,
     pub areas: BTreeSet<Area>,
     pub scope: Scope,
     /// Encrypts the results that are kept for retries. It comes from the bearer's secret, which is never stored.
@@ -51,6 +53,18 @@ enum Lack {
 }
 
 impl Caller {
+    /// Whether a program may be acting by itself: a connected app or service client, or any credential over MCP.
+    pub fn is_assistant(&self, door: Door) -> bool {
+        door == Door::Mcp || matches!(self.kind, CredentialKind::Grant | CredentialKind::Service)
+    }
+
+    /// Fails for an assistant, which must not do `what`.
+    pub fn refuse_assistant(&self, door: Door, what: &str) -> Result<()> {
+        let refusal =
+            || Kind::PermissionDenied.because(format!("An assistant cannot {what}."), "Ask a person to do it.");
+        if self.is_assistant(door) { Err(refusal()) } else { Ok(()) }
+    }
+
     pub fn has(&self, permission: Permission) -> bool {
         self.lack(permission, permission.level()).is_none()
     }
@@ -93,6 +107,11 @@ impl Caller {
         let needs = format!("{operation} needs the permission {name}{within}");
         let another_role = || format!("Ask an admin to give the account the role {}.", permission.role().name());
         let error = match lack {
+            // Connecting again would not help, so this is no lack of scope.
+            Lack::Level(_) if self.is_held => Kind::PermissionDenied.because(
+                format!("{operation} needs the manage level, and assistants are held to the propose level here."),
+                "Ask a person to do it.",
+            ),
             Lack::Level(level) => {
                 let message = format!(
                     "{operation} needs the {} level, and this credential has {}.",

@@ -1,12 +1,12 @@
 //! What a change did, or would do: the objects that it wrote, and the displays that it reaches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use placard_program::{Rule, Zone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::{Author, Caller, Permission, audit::Proposed, oversight};
 use crate::{
     clock::Time,
     content,
@@ -18,6 +18,8 @@ use crate::{
 
 /// How many displays and readings of rules an effect names.
 const NAMED: usize = 20;
+/// The one kind of object that can be replaced with no bearing on anyone else.
+const DRAFT: &str = "draft";
 
 /// What a change runs in: a transaction bound to the caller's scope, and a record of what it does.
 pub struct Context<'a> {
@@ -26,7 +28,15 @@ pub struct Context<'a> {
     pub server_tx: Tx<'a>,
     pub now: Time,
     pub caller: &'a Caller,
+    pub author: &'a Author,
     pub services: &'a Services,
+    pub(super) is_approved: bool,
+    is_exempt: bool,
+    required: Vec<Permission>,
+    premises: BTreeMap<String, String>,
+    /// The change that an approval has run.
+    adopted: Option<Box<Settled>>,
+    altered: BTreeSet<String>,
     effect: Effect,
     created: BTreeSet<String>,
     replaced: BTreeSet<String>,
@@ -50,6 +60,9 @@ pub struct Effect {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Reading>,
     pub warnings: Vec<String>,
+    /// In a preview, true if the change would wait for a person's approval.
+    #[serde(rename = "needsReview", skip_serializing_if = "std::ops::Not::not")]
+    pub needs_review: bool,
 }
 
 /// A time rule as one zone reads it.
@@ -104,24 +117,51 @@ impl Reach {
 }
 
 /// A change once it has run.
+#[derive(Default)]
 pub(super) struct Settled {
     pub effect: Effect,
     /// The objects that it wrote.
     pub objects: Vec<String>,
-    /// Those, the displays that it reached and all else that it touched. Each is woken after the commit.
+    pub created: Vec<String>,
+    /// The objects that were there before and that it changed, in more than their drafts.
+    pub altered: Vec<String>,
+    /// All the displays that it reached.
+    pub displays: Vec<String>,
+    /// Those that got a new program.
+    pub renewed: Vec<String>,
+    pub is_exempt: bool,
+    pub required: Vec<Permission>,
+    pub premises: BTreeMap<String, String>,
+    /// For an approval, what it applied.
+    pub proposal: Option<Proposed>,
+    /// Its objects, the displays that it reached and all else that it touched. Each is woken after the commit.
     pub touched: Vec<String>,
     /// The queues that have a new job, which are woken too.
     pub queues: Vec<String>,
 }
 
+impl Settled {
+    /// What the audit log needs of something that happened to one object, outside any run.
+    pub fn summed_up(summary: String, object: &str) -> Self {
+        Self { effect: Effect { summary, ..Effect::default() }, objects: vec![object.into()], ..Self::default() }
+    }
+}
+
 impl<'a> Context<'a> {
-    pub(super) fn new(server_tx: Tx<'a>, caller: &'a Caller, services: &'a Services) -> Self {
+    pub(super) fn new(server_tx: Tx<'a>, caller: &'a Caller, services: &'a Services, author: &'a Author) -> Self {
         Self {
             tx: server_tx.within(&caller.scope),
             server_tx,
             now: services.clock.now(),
             caller,
+            author,
             services,
+            is_approved: false,
+            is_exempt: false,
+            required: Vec::new(),
+            premises: BTreeMap::new(),
+            adopted: None,
+            altered: BTreeSet::new(),
             effect: Effect::default(),
             created: BTreeSet::new(),
             replaced: BTreeSet::new(),
@@ -179,6 +219,34 @@ impl<'a> Context<'a> {
     pub fn replaced(&mut self, kind: &'static str, id: &str, name: &str) {
         self.displaced(kind, id, name);
         self.replaced.insert(id.into());
+        self.altered((kind != DRAFT).then(|| id.into()));
+    }
+
+    /// Notes changed objects that are too many to list in the effect.
+    pub fn altered(&mut self, ids: impl IntoIterator<Item = String>) {
+        self.altered.extend(ids);
+    }
+
+    /// Fails unless the caller has a permission that only some inputs need. Holds and approvals then heed it too.
+    pub fn require(&mut self, permission: Permission, what: &str) -> Result<()> {
+        self.required.push(permission);
+        self.caller.require(permission, what)
+    }
+
+    /// Notes a value outside any object on which the change relies. If it is another when the change is approved,
+    /// nothing is applied, and the approver is told `otherwise`.
+    pub fn relies_on(&mut self, value: &str, otherwise: &str) {
+        self.premises.insert(otherwise.into(), crate::secret::hash(value));
+    }
+
+    /// Lets the change take effect at the propose level too, as it concerns only the caller's own affairs.
+    pub fn exempt_from_review(&mut self) {
+        self.is_exempt = true;
+    }
+
+    /// Makes another change's effect this one's.
+    pub(super) fn adopt(&mut self, did: Settled) {
+        self.adopted = Some(Box::new(did));
     }
 
     /// Lists an object that loses its place to another, and is not itself changed.
@@ -213,29 +281,57 @@ impl<'a> Context<'a> {
 
     /// Works out the displays reached, over the whole organization.
     pub(super) fn settle(mut self, is_preview: bool) -> Result<Settled> {
+        if let Some(mut did) = self.adopted {
+            did.objects.extend(self.replaced);
+            did.queues.extend(self.queues);
+            return Ok(*did);
+        }
         let everywhere = self.tx.whole_organization();
         // A preview is spared rewriting thousands of rows only to roll them back.
         let reach = if is_preview { content::reached } else { content::renew };
-        self.reached.extend(reach(self.tx, &self.gone_live)?);
+        let renewed = reach(self.tx, &self.gone_live)?;
+        self.reached.extend(renewed.iter().cloned());
         self.reached.retain(|id| !self.created.contains(&**id));
 
         let Reach { count, online, items } = Reach::of(everywhere, &self.reached, self.now)?;
         let is_pinned = self.caller.scope.pin.is_some();
         let in_scope = if is_pinned { Reach::of(self.tx, &self.reached, self.now)?.count } else { count };
+        let hint = "Make a copy for this location, or ask someone whose access covers all of them.";
         if in_scope < count {
             let message = format!("This would reach {} displays outside this credential's location.", count - in_scope);
-            let hint = "Make a copy for this location, or ask someone whose access covers all of them.";
+            return Err(Kind::PermissionDenied.because(message, hint));
+        }
+        let altered: Vec<_> = self.altered.difference(&self.created).cloned().collect();
+        if is_pinned && oversight::is_needed_elsewhere(self.tx, &altered)? {
+            let message = "This would change something that displays outside this credential's location depend on.";
             return Err(Kind::PermissionDenied.because(message, hint));
         }
         let reach = &mut self.effect.displays;
+        self.reached.extend(reach.items.iter().map(|display| display.id.clone()));
         reach.count = count + reach.items.len();
         reach.online = online + reach.items.iter().filter(|display| display.online).count();
         reach.items.extend(items);
 
-        let objects: Vec<_> = self.created.into_iter().chain(self.replaced).collect();
-        let reached = self.reached.into_iter().map(|id| id.0);
-        let touched: Vec<_> = objects.iter().cloned().chain(reached).chain(self.touched).collect();
-        Ok(Settled { effect: self.effect, objects, touched, queues: self.queues })
+        let texts = |ids: Vec<DisplayId>| ids.into_iter().map(|id| id.0).collect::<Vec<_>>();
+        let (created, displays) = (Vec::from_iter(self.created), texts(self.reached));
+        let objects: Vec<_> = created.iter().cloned().chain(self.replaced).collect();
+        let touched = objects.iter().chain(&altered).chain(&displays).cloned().chain(self.touched).collect();
+        let Self { effect, is_exempt, required, premises, queues, .. } = self;
+        let (renewed, proposal) = (texts(renewed), None);
+        Ok(Settled {
+            effect,
+            objects,
+            created,
+            altered,
+            displays,
+            renewed,
+            is_exempt,
+            required,
+            premises,
+            proposal,
+            touched,
+            queues,
+        })
     }
 }
 

@@ -26,12 +26,24 @@ pub struct Input {
 
 impl Input {
     pub fn of<T: JsonSchema>() -> Self {
+        Self::new::<T>(false)
+    }
+
+    /// The same, with the note that every write takes for its reviewer.
+    pub fn of_change<T: JsonSchema>() -> Self {
+        Self::new::<T>(true)
+    }
+
+    fn new<T: JsonSchema>(is_change: bool) -> Self {
         let derived = placard_scene::schema::of::<T>();
         let mut schema = json!({ "type": "object", "properties": {}, "additionalProperties": false });
         for key in ["description", "properties", "required"] {
             if let Some(value) = derived.get(key) {
                 schema[key] = value.clone();
             }
+        }
+        if is_change {
+            schema["properties"][super::proposal::NOTE] = super::proposal::note_schema();
         }
         let mut checked = schema.clone();
         for (name, field) in schema["properties"].as_object_mut().into_iter().flatten() {

@@ -3,21 +3,27 @@
 //! An operation is its input type. The type's doc comment is its description, and each field's is that field's.
 
 pub mod audit;
+mod basis;
 mod caller;
 mod effect;
+pub mod holds;
 mod input;
+mod oversight;
 mod page;
 mod permission;
 mod pipeline;
+pub mod proposal;
 pub mod replay;
 mod table;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-pub use audit::ListAudit;
+pub use audit::{Author, ListAudit};
+pub use basis::Basis;
 pub use caller::{Caller, CredentialKind};
-pub use effect::{Context, Effect, Reach, count_of};
+pub use effect::{Context, Effect, Object, Reach, count_of};
 pub use input::{CHECKED_LATER, Input, Name, parse};
+pub use oversight::{Sponsor, Verdict};
 pub use page::{Page, Paging};
 use parking_lot::Mutex;
 pub use permission::{Area, Level, Permission, Role};
@@ -29,8 +35,8 @@ pub use table::{Entry, output_schema};
 
 use crate::{
     db::Tx,
-    error::Result,
-    id::CorrelationId,
+    error::{Error, Result},
+    id::{CorrelationId, ReviewId},
     incoming::Upload,
     services::Services,
     studio::{Image, ImageLimit},
@@ -190,7 +196,12 @@ pub struct Call {
     pub file: Option<Upload>,
     pub image_limit: ImageLimit,
     image: Mutex<Option<Image>>,
+    awaited: Mutex<Option<ReviewId>>,
+    changes: Changes,
 }
+
+/// The changes of the table by name, for an approval to run.
+type Changes = Arc<HashMap<&'static str, (Spec, table::Prepare)>>;
 
 /// A stored file that a call answers with.
 #[derive(Serialize, serde::Deserialize, JsonSchema)]
@@ -204,6 +215,36 @@ impl Call {
     /// Reads within the caller's scope.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(Tx) -> Result<T> + Send + 'static) -> Result<T> {
         self.services.read(&self.caller.scope, work).await
+    }
+
+    /// Says that what a change has begun now waits for this review, which the call then answers with.
+    pub fn await_review(&self, id: ReviewId) {
+        *self.awaited.lock() = Some(id);
+    }
+
+    pub fn spec_of_change(&self, name: &str) -> Result<Spec> {
+        self.change_named(name).map(|(spec, _)| spec)
+    }
+
+    fn change_named(&self, name: &str) -> Result<(Spec, table::Prepare)> {
+        self.changes
+            .get(name)
+            .copied()
+            .ok_or_else(|| Error::internal(format!("a review names the unknown change {name}")))
+    }
+
+    /// A further call within this one.
+    fn another(&self) -> Self {
+        Self {
+            services: self.services.clone(),
+            caller: self.caller.clone(),
+            correlation_id: self.correlation_id.clone(),
+            file: None,
+            image: Mutex::default(),
+            awaited: Mutex::default(),
+            changes: self.changes.clone(),
+            ..*self
+        }
     }
 
     /// Adds a picture to the answer.

@@ -151,6 +151,8 @@ permissions! {
         DisplayUpdate = "display.update", Propose, Editor;
         DisplayDelete = "display.delete", Manage, Admin;
         DisplayCommand = "display.command", Propose, Editor;
+        AlertView = "alert.view", Read, Viewer;
+        AlertUpdate = "alert.update", Propose, Editor;
         LocationView = "location.view", Read, Viewer;
         LocationCreate = "location.create", Propose, Admin;
         LocationUpdate = "location.update", Propose, Admin;
@@ -160,12 +162,18 @@ permissions! {
         ReportView = "report.view", Read, Viewer;
     }
     None => {
+        ReviewView = "review.view", Read, Viewer;
+        ReviewWithdraw = "review.withdraw", Propose, Editor;
         BinView = "bin.view", Read, Viewer;
         BinRestore = "bin.restore", Propose, Editor;
     }
     Some(Area::Administration) => {
         BinPurge = "bin.purge", Manage, Admin;
+        ReviewDecide = "review.decide", Manage, Editor;
+        HoldManage = "hold.manage", Manage, Admin;
         AuditRead = "audit.read", Manage, Admin;
+        NotificationManage = "notification.manage", Manage, Admin;
+        WebhookManage = "webhook.manage", Manage, Admin;
         KeyManage = "key.manage", Manage, Admin;
         AccountManage = "account.manage", Manage, Admin;
         OrganizationManage = "organization.manage", Manage, Admin;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305, XNonce, aead::Aead};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Repeats, Spec};
@@ -12,6 +12,7 @@ use crate::{
     clock::Time,
     db::{Json, Tx},
     error::{Error, Result},
+    id::ReviewId,
     secret,
 };
 
@@ -23,11 +24,18 @@ const NONCE_BYTES: usize = 24;
 /// Stands for which displays there are, with their tags and locations.
 const FLEET: &str = "fleet";
 
+/// What the first call came to.
+#[derive(Serialize, Deserialize)]
+pub(super) enum First {
+    Result(Value),
+    Review(ReviewId),
+}
+
 /// What identifies a call among its retries.
 pub(super) struct Replay {
     id: String,
     fingerprint: String,
-    has_key: bool,
+    pub has_key: bool,
     /// Whether its target is a tag, a location or all, and so can come to mean other displays.
     has_open_target: bool,
     cipher: XChaCha20Poly1305,
@@ -52,7 +60,7 @@ impl Replay {
     }
 
     /// The result of the first call, if this is a retry.
-    pub fn find(&self, tx: Tx, now: Time) -> Result<Option<Value>> {
+    pub fn find(&self, tx: Tx, now: Time) -> Result<Option<First>> {
         let sql =
             "SELECT fingerprint, sealed FROM replays WHERE organization_id = $org AND id = $1 AND expires_at > $2";
         let Some((fingerprint, sealed)) = tx.find::<(String, String)>(sql, &[&self.id, &now])? else { return Ok(None) };
@@ -66,9 +74,9 @@ impl Replay {
         Ok(Some(serde_json::from_slice(&self.cipher.decrypt(&XNonce::from(*nonce), text).map_err(Error::internal)?)?))
     }
 
-    pub fn keep(&self, tx: Tx, now: Time, result: &Value, touched: &[String]) -> Result<()> {
+    pub fn keep(&self, tx: Tx, now: Time, first: &First, touched: &[String]) -> Result<()> {
         let nonce: [u8; NONCE_BYTES] = rand::random();
-        let text = self.cipher.encrypt(&nonce.into(), result.to_string().as_bytes()).map_err(Error::internal)?;
+        let text = self.cipher.encrypt(&nonce.into(), &*serde_json::to_vec(first)?).map_err(Error::internal)?;
         let sealed = BASE64_STANDARD.encode([&nonce[..], &text].concat());
         let expires_at = now + if self.has_key { SAME_KEY } else { SAME_CALL };
         tx.run("DELETE FROM replays WHERE organization_id = $org AND id = $1", &[&self.id])?;

@@ -52,7 +52,7 @@ impl Entry {
             })
         };
         let body = Body::Change { prepare, finish };
-        Self { spec: C::SPEC, input: Input::of::<C>(), body, output_schema: output_schema::<C::Output> }
+        Self { spec: C::SPEC, input: Input::of_change::<C>(), body, output_schema: output_schema::<C::Output> }
     }
 
     pub fn description(&self) -> &str {

@@ -97,9 +97,13 @@ impl Change for UpdateScene {
     type Output = Saved;
 
     fn run(self, cx: &mut Context) -> Result<Saved> {
-        let Scene { id, name, version, .. } = Scene::get_at(cx.tx, &self.scene_id, Some(self.expected_version))?;
-        cx.replaced("draft", &id, &name);
-        cx.describe(format!("Replace the draft of \"{name}\" with version {}.", version + 1));
-        save(cx, &id, self.name.as_deref().unwrap_or(&name), version + 1, self.document.0)
+        let Scene { id, name, version, published_version, .. } =
+            Scene::get_at(cx.tx, &self.scene_id, Some(self.expected_version))?;
+        let new_name = self.name.as_deref().filter(|new| *new != name);
+        // The published version has no name of its own.
+        cx.replaced(if new_name.is_some() && published_version.is_some() { "scene" } else { "draft" }, &id, &name);
+        let renaming = new_name.map(|new| format!(", and call it \"{new}\"")).unwrap_or_default();
+        cx.describe(format!("Replace the draft of \"{name}\" with version {}{renaming}.", version + 1));
+        save(cx, &id, new_name.unwrap_or(&name), version + 1, self.document.0)
     }
 }

@@ -63,7 +63,7 @@ impl Change for EndTakeover {
         let takeover = Takeover::get(tx, id, now)?;
         let (noun, name) = (takeover.noun(), &takeover.name);
         if takeover.kind == TakeoverKind::Emergency {
-            cx.caller.require(Permission::EmergencyTrigger, "Ending an emergency")?;
+            cx.require(Permission::EmergencyTrigger, "Ending an emergency")?;
         }
         let still_active = rivals::left_by(cx, id)?;
         if takeover.status != Status::Active {
