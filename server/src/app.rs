@@ -26,6 +26,7 @@ use crate::{
     fleet, http, jobs, mcp, media,
     id::AccountId,
     operation::{Door, Entry, ListAudit, Pipeline, replay},
+    last_uses: crate::last_uses::LastUses::new(db.clone(), clock.clone()),
     outbound::Outbound,
     portal,
     presence::{self, Presence},
@@ -33,6 +34,7 @@ use crate::{
     services::Services,
     settings::Settings,
     studio::Studio,
+    tallies::Tallies,
     wake::Wakes,
 };
 
@@ -74,7 +76,8 @@ impl Server {
         let db = Db::open(&data.file(DATABASE))?;
         let services = Services {
             blobs: Blobs::open(&data.file("blobs"), db.clone(), clock.clone())?,
-            presence: Presence::new(db.clone(), clock.clone()),
+            presence: Arc::new(Presence::new(db.clone(), clock.clone(), fleet::chronicle)),
+            tallies: Tallies::default(),
             studio: Studio::new(settings.limits.picture_cache_bytes),
             public_url: settings
                 .public_url
@@ -158,6 +161,7 @@ impl Server {
     /// Serves until `stop` completes.
     pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let services = &*self.pipeline.services;
+        let heartbeat = fleet::outages::Heartbeat::start(services).await?;
         let screens = Arc::new(Screens::new(self.pipeline.services.clone()));
         let router = http::router(&self.pipeline, screens.clone(), mcp::routes(&self.pipeline).merge(portal::routes(&self.pipeline)));
         let listener = self.listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
@@ -180,11 +184,13 @@ impl Server {
             fleet::matching::work(&self.pipeline.services),
             programs::takeovers::work(services),
             fleet::telling::work(services),
-            jobs::repeat(services, presence::SAVE_EVERY, || services.presence.save()),
+            jobs::repeat(services, presence::SAVE_EVERY, || fleet::outages::watch(services, &heartbeat)),
+            fleet::plays::work(services),
             jobs::repeat(services, TIDY_EVERY, || tidy(services, &screens)),
             screens.upkeep.work(),
         );
         services.presence.save().await?;
+        heartbeat.beat(services).await?;
         screens.upkeep.save().await?;
         Ok(served?)
     }
@@ -207,6 +213,8 @@ async fn tidy(services: &Services, screens: &Screens) -> Result<()> {
     services.db.write(move |tx| access::sign_ins::sweep(tx, now)).await?;
     crate::reviews::sweep(services).await?;
     services.db.write(move |tx| fleet::telling::sweep(tx, now)).await?;
+    fleet::sweep_history(services).await?;
+    services.db.write(move |tx| access::oauth::sweep(tx, now)).await?;
     fleet::captures::sweep(services).await?;
     screens.upkeep.save().await?;
     services.blobs.collect().await

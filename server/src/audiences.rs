@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    clock::Time,
     db::{Json, Tx},
     error::Result,
     id::{DisplayId, GroupId, LocationId},
@@ -81,4 +82,10 @@ pub fn get(tx: Tx, owner_id: &str) -> Result<Option<Audience>> {
 /// The displays that are in an object's audience now, in the whole organization.
 pub fn members(tx: Tx, owner_id: &str) -> Result<Vec<DisplayId>> {
     tx.all("SELECT display_id FROM audience_members WHERE organization_id = $org AND owner_id = $1", &[&Json(owner_id)])
+}
+
+/// Notes how many displays a campaign or group has at its fullest, so that an alert can tell when they are gone.
+pub fn note_peak(tx: Tx, owner_id: &str, size: usize, now: Time) -> Result<()> {
+    let sql = "INSERT INTO peaks VALUES ($1, $org, $2, $3) ON CONFLICT (owner_id) DO UPDATE SET size = $2, at = $3";
+    tx.run(sql, &[&owner_id, &size, &now]).map(drop)
 }

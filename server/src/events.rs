@@ -30,6 +30,17 @@ pub enum EventName {
     ReviewDecided,
 }
 
+impl EventName {
+    pub const ALL: [Self; 6] = [
+        Self::DisplayOffline,
+        Self::DisplayOnline,
+        Self::ScreenshotCaptured,
+        Self::AlertOpened,
+        Self::AlertClosed,
+        Self::ReviewDecided,
+    ];
+}
+
 /// Notes an event. `data` is an object of ids and states, and holds no name or other text of a user's.
 pub fn emit(tx: Tx, name: EventName, display: Option<&DisplayId>, data: Value, now: Time) -> Result<()> {
     let sql = "INSERT INTO events VALUES ($1, $org, $2, $3, $4, $5)";

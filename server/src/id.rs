@@ -71,6 +71,8 @@ ids! {
     MediaId = "med",
     MuteId = "mut",
     OrganizationId = "org",
+    OutageId = "out",
+    PanelStateId = "pnl",
     PasskeyId = "psk",
     PersonId = "per",
     PlaylistId = "pls",

@@ -38,6 +38,7 @@ mod events;
 mod id;
 mod incoming;
 mod jobs;
+mod last_uses;
 mod mail;
 mod outbound;
 mod presence;
@@ -46,6 +47,7 @@ mod secret;
 mod services;
 mod settings;
 mod studio;
+mod tallies;
 mod turns;
 mod wake;
 

@@ -11,6 +11,7 @@ use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use ipnet::IpNet;
 use reqwest::{
+    StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     redirect,
 };
@@ -21,6 +22,8 @@ use crate::error::{Error, Kind, Result};
 const CONNECT: Duration = Duration::from_secs(15);
 const SILENCE: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 10;
+/// About how much of the answer to a post is read.
+const ANSWER_BYTES: usize = 4096;
 
 /// The addresses that are not on the public internet, after IANA's special-purpose registries. All of IPv6 outside
 /// `2000::/3` is among them, and so are the ranges that carry an IPv4 address.
@@ -33,7 +36,55 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
 
 pub struct Outbound {
     client: reqwest::Client,
+    /// Follows no redirect.
+    direct: reqwest::Client,
     guard: Guard,
+}
+
+/// The answer to a post.
+pub struct Answer {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+}
+
+/// Why a post got no answer. The message leaves out the URL, which may hold a secret.
+pub struct Unreachable {
+    pub cause: Cause,
+    pub message: String,
+}
+
+pub enum Cause {
+    Timeout,
+    Tls,
+    Connection,
+}
+
+impl Answer {
+    /// Why it does not count as delivered, unless it does.
+    pub fn refusal(&self) -> Option<String> {
+        let redirect = if self.status.is_redirection() { ", and redirects are not followed" } else { "" };
+        (!self.status.is_success()).then(|| format!("The receiver answered {}{redirect}.", self.status))
+    }
+}
+
+impl Unreachable {
+    fn refused(refusal: &Error) -> Self {
+        Self { cause: Cause::Connection, message: format!("{} {}", refusal.message, refusal.hint) }
+    }
+}
+
+impl From<reqwest::Error> for Unreachable {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_timeout() {
+            return Self { cause: Cause::Timeout, message: "The receiver took too long to answer.".into() };
+        }
+        let error = error.without_url();
+        let cause = innermost(&error);
+        cause.downcast_ref().map(Self::refused).unwrap_or_else(|| Self {
+            cause: if cause.is::<rustls::Error>() { Cause::Tls } else { Cause::Connection },
+            message: format!("The receiver cannot be reached: {cause}."),
+        })
+    }
 }
 
 /// Knows the ranges that the operator has allowed.
@@ -52,16 +103,19 @@ impl Outbound {
             Err(refusal) => attempt.error(refusal),
             Ok(()) => redirect::Policy::limited(MAX_REDIRECTS).redirect(attempt),
         };
-        let client = reqwest::Client::builder()
-            .user_agent(concat!("placard/", env!("CARGO_PKG_VERSION")))
-            // A proxy would resolve names itself, out of the guard's sight.
-            .no_proxy()
-            .referer(false)
-            .dns_resolver(guard.clone())
-            .redirect(redirect::Policy::custom(follow))
-            .connect_timeout(CONNECT)
-            .read_timeout(SILENCE);
-        Ok(Self { client: client.build()?, guard })
+        let client = |redirects| {
+            reqwest::Client::builder()
+                .user_agent(concat!("placard/", env!("CARGO_PKG_VERSION")))
+                // A proxy would resolve names itself, out of the guard's sight.
+                .no_proxy()
+                .referer(false)
+                .dns_resolver(guard.clone())
+                .redirect(redirects)
+                .connect_timeout(CONNECT)
+                .read_timeout(SILENCE)
+                .build()
+        };
+        Ok(Self { client: client(redirect::Policy::custom(follow))?, direct: client(redirect::Policy::none())?, guard })
     }
 
     /// Refuses what can be told from the address alone. A name is checked when it is resolved.
@@ -75,13 +129,48 @@ impl Outbound {
         url: Url,
         time: Duration,
     ) -> Result<(Option<u64>, impl Stream<Item = Result<Bytes>> + use<>)> {
+        self.get_with(&self.client, url, time).await
+    }
+
+    /// A file from just this address, with no redirect followed.
+    pub async fn get_directly(&self, url: Url, time: Duration) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        Ok(self.get_with(&self.direct, url, time).await?.1)
+    }
+
+    async fn get_with(
+        &self,
+        client: &reqwest::Client,
+        url: Url,
+        time: Duration,
+    ) -> Result<(Option<u64>, impl Stream<Item = Result<Bytes>> + use<>)> {
         self.check(&url)?;
-        let response = self.client.get(url).timeout(time).send().await.map_err(explained)?;
+        let response = client.get(url).timeout(time).send().await.map_err(explained)?;
         if !response.status().is_success() {
             let message = format!("The address answers {}.", response.status());
             return Err(Kind::InvalidInput.because(message, "Give a link that needs no sign-in, to the file itself."));
         }
         Ok((response.content_length(), response.bytes_stream().map_err(explained)))
+    }
+
+    /// Posts JSON, and follows no redirect. The answer must come within `time`.
+    pub async fn post(
+        &self,
+        url: &Url,
+        headers: Vec<(&'static str, String)>,
+        json: String,
+        time: Duration,
+    ) -> Result<Answer, Unreachable> {
+        self.check(url).map_err(|refusal| Unreachable::refused(&refusal))?;
+        let request = self.direct.post(url.clone()).timeout(time).header("content-type", "application/json").body(json);
+        let mut response = headers.into_iter().fold(request, |it, (name, value)| it.header(name, value)).send().await?;
+        let mut body = Vec::new();
+        // A receiver that has said 2xx has the message, whatever becomes of the rest of its answer.
+        while body.len() < ANSWER_BYTES
+            && let Ok(Some(chunk)) = response.chunk().await
+        {
+            body.extend(chunk);
+        }
+        Ok(Answer { status: response.status(), body })
     }
 }
 
@@ -122,14 +211,21 @@ impl Resolve for Guard {
     }
 }
 
+fn innermost<'a>(error: &'a (dyn StdError + 'static)) -> &'a (dyn StdError + 'static) {
+    // An I/O error's `source` skips the error that it wraps.
+    match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
+        Some(wrapped) => innermost(wrapped),
+        None => error.source().map_or(error, innermost),
+    }
+}
+
 /// The innermost cause. It leaves out the URL, which may hold a secret.
 fn explained(error: reqwest::Error) -> Error {
     if error.is_timeout() {
         return Kind::Timeout.because("The address took too long to answer.", "Try again, or upload the file.");
     }
     let error = error.without_url();
-    let causes = std::iter::successors(Some::<&(dyn StdError + 'static)>(&error), |cause| (*cause).source());
-    let cause = causes.last().unwrap_or(&error);
+    let cause = innermost(&error);
     cause.downcast_ref().cloned().unwrap_or_else(|| {
         Kind::Unavailable.because(format!("The address cannot be fetched: {cause}."), "Check it, or upload the file.")
     })

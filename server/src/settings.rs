@@ -12,6 +12,8 @@ use ipnet::IpNet;
 use placard_scene::MediaKind;
 use url::Url;
 
+use crate::mail::MailSettings;
+
 /// The options of a server.
 #[derive(Clone, Debug, Parser)]
 pub struct Settings {
@@ -30,7 +32,7 @@ pub struct Settings {
     /// Add example scenes and a web display that shows one
     #[arg(long)]
     pub demo: bool,
-    /// A private range, such as 10.0.0.0/8, from which files may be fetched; repeat it for more
+    /// A private range, such as 10.0.0.0/8, from which files may be fetched and to which webhooks may go; repeat it for more
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     pub allow_fetch: Vec<IpNet>,
     /// The origin of a page or app, such as https://chat.example.org, that may call MCP; repeat it for more
@@ -39,9 +41,48 @@ pub struct Settings {
     /// The `placard` program that converts uploads, for a server that runs inside another [default: this one]
     #[arg(long, value_name = "FILE", hide = true)]
     pub intake_program: Option<PathBuf>,
+    /// When alerts open, and when they are told.
+    #[command(flatten, next_help_heading = "Alerts")]
+    pub alerting: Alerting,
+    /// How notifications are sent by email.
+    #[command(flatten, next_help_heading = "Email")]
+    pub mail: MailSettings,
     /// Past one of these, a request is refused at once.
     #[command(flatten, next_help_heading = "Limits")]
     pub limits: Limits,
+}
+
+/// The timing of alerts and notifications.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct Alerting {
+    /// How long a condition must last before it is an alert
+    #[arg(long, value_name = "SECONDS", default_value = "120")]
+    pub alert_after_seconds: NonZeroU32,
+    /// How long a notification waits for more alerts to join it [default: half of --alert-after-seconds]
+    #[arg(long, value_name = "SECONDS")]
+    pub alert_gather_seconds: Option<u32>,
+    /// How long an alert must stay closed before that is told [default: twice --alert-after-seconds]
+    #[arg(long, value_name = "SECONDS")]
+    pub alert_calm_seconds: Option<u32>,
+}
+
+impl Alerting {
+    pub(crate) fn patience(self) -> Duration {
+        Duration::from_secs(self.alert_after_seconds.get().into())
+    }
+
+    pub(crate) fn lull(self) -> Duration {
+        self.alert_gather_seconds.map_or(self.patience() / 2, |seconds| Duration::from_secs(seconds.into()))
+    }
+
+    pub(crate) fn calm(self) -> Duration {
+        self.alert_calm_seconds.map_or(self.patience() * 2, |seconds| Duration::from_secs(seconds.into()))
+    }
+
+    /// The time from one look for alerts to the next.
+    pub(crate) fn pause(self) -> Duration {
+        (self.patience() / 2).min(Duration::from_secs(15))
+    }
 }
 
 /// The limits of a server.
@@ -99,6 +140,12 @@ pub struct Limits {
     /// Further requests a minute for one credential to list, to start, and to end emergencies
     #[arg(long, value_name = "N", default_value = "120")]
     pub emergency_rate: NonZeroU32,
+    /// For how long plays, outages and screens' power history are kept
+    #[arg(long, value_name = "DAYS", default_value_t = 400, value_parser = clap::value_parser!(u32).range(1..=3660))]
+    pub keep_report_days: u32,
+    /// For how long plays are also kept by the hour
+    #[arg(long, value_name = "DAYS", default_value_t = 35, value_parser = clap::value_parser!(u32).range(2..=3660))]
+    pub keep_hourly_days: u32,
     /// Memory for decoded and scaled pictures
     #[arg(long, value_name = "BYTES", default_value_t = 384 << 20)]
     pub picture_cache_bytes: u64,

@@ -6,21 +6,35 @@ pub mod commands;
 pub mod deliveries;
 mod details;
 mod diagnosis;
+mod extent;
 mod hygiene;
 pub mod matching;
 mod notifications;
+mod opening;
+pub mod outages;
+mod panels;
+pub mod plays;
 mod screenshots;
+mod spreadsheet;
+mod uptime;
+mod wording;
 pub mod subscriptions;
 pub mod telling;
 mod webhooks;
 
 use placard_program::checkin::Capabilities;
 
-use crate::{db::Tx, error::Result, id::DisplayId, operation::Entry, presence::Report, secret};
+use crate::{db::Tx, error::Result, id::DisplayId, operation::Entry, presence::{Report, Sighting}, secret, services::Services};
 
 pub fn operations() -> Vec<Entry> {
     vec![
         Entry::query::<details::GetDisplay>(),
+        Entry::query::<panels::ListPanelStates>(),
+        Entry::query::<outages::ListOutages>(),
+        Entry::query::<plays::GetProofOfPlay>(),
+        Entry::query::<plays::ExportProofOfPlay>(),
+        Entry::query::<uptime::GetUptimeReport>(),
+        Entry::query::<uptime::ExportUptimeReport>(),
         Entry::query::<hygiene::GetHygiene>(),
         Entry::query::<screenshots::GetPlayerScreenshot>(),
         Entry::query::<screenshots::CaptureScreenshot>(),
@@ -29,6 +43,21 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<commands::GetCommand>(),
         Entry::change::<commands::CancelCommand>(),
     ]
+}
+
+/// Adds a check-in to a display's history.
+pub fn chronicle(server_tx: Tx, display: &DisplayId, sighting: &Sighting) -> Result<()> {
+    outages::note(server_tx, display, sighting)?;
+    panels::note(server_tx, display, sighting)
+}
+
+/// Deletes the history that is older than the server keeps.
+pub async fn sweep_history(services: &Services) -> Result<()> {
+    for sweep in [plays::sweep, outages::sweep, panels::sweep] {
+        let (now, limits) = (services.clock.now(), services.limits.clone());
+        services.db.write(move |tx| sweep(tx, now, &limits)).await?;
+    }
+    Ok(())
 }
 
 /// Names a display's program as one screen gets it. It also changes with what else shapes that program: the screen's

@@ -5,16 +5,16 @@ use std::{collections::BTreeMap, sync::Arc};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, GetPromptRequestParams,
-        GetPromptResponse, Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult,
-        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest, CustomResult,
+        GetPromptRequestParams, GetPromptResponse, Implementation, InitializeRequestParams, InitializeResult,
+        ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
         ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Map;
 
-use super::{card, completions, exchange::Exchange, prompts, resources, results, tools::Tools};
+use super::{card, completions, events, exchange::Exchange, prompts, resources, results, tools::Tools};
 use crate::{access::mcp_sessions, error::Kind, operation::Pipeline};
 
 const INSTRUCTIONS: &str = "Placard runs digital signs. From an idea to a screen: list_widgets, render_scene (look at \
@@ -46,6 +46,7 @@ impl ServerHandler for Handler {
             .enable_tools()
             .build();
         capabilities.extensions = Some(BTreeMap::from([(card::EXTENSION.to_owned(), Map::new())]));
+        events::advertise(&mut capabilities);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("placard", env!("CARGO_PKG_VERSION")).with_title("Placard"))
             .with_instructions(INSTRUCTIONS)
@@ -106,6 +107,11 @@ impl ServerHandler for Handler {
 
     async fn get_prompt(&self, get: GetPromptRequestParams, _: Context) -> Answer<GetPromptResponse> {
         prompts::get(&get.name, &get.arguments.unwrap_or_default()).map(Into::into)
+    }
+
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Answer<CustomResult> {
+        let (exchange, params) = (Exchange::of(&context), request.params.unwrap_or_default());
+        events::handle(&exchange.pipeline, &exchange.caller, &request.method, &params).await.map(CustomResult::new)
     }
 
     async fn complete(&self, typed: CompleteRequestParams, context: Context) -> Answer<CompleteResult> {

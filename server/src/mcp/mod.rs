@@ -2,6 +2,7 @@
 
 mod card;
 mod completions;
+mod events;
 mod exchange;
 mod gateway;
 mod handler;

@@ -174,6 +174,8 @@ permissions! {
         AuditRead = "audit.read", Manage, Admin;
         NotificationManage = "notification.manage", Manage, Admin;
         WebhookManage = "webhook.manage", Manage, Admin;
+        AppConnect = "app.connect", Read, Viewer;
+        AppManage = "app.manage", Manage, Admin;
         KeyManage = "key.manage", Manage, Admin;
         AccountManage = "account.manage", Manage, Admin;
         OrganizationManage = "organization.manage", Manage, Admin;

@@ -37,6 +37,7 @@ pub const REFERENCES: &[&str] = &[
     "add",
     "places",
     "keyId",
+    "connectedAppId",
     "accountId",
     "invitationId",
     "playlistId",
@@ -49,6 +50,9 @@ pub const REFERENCES: &[&str] = &[
     "entries",
     "defaultContentId",
     "campaignId",
+    "muteId",
+    "webhookId",
+    "ruleId",
     "commandId",
     "audience",
     "items",
@@ -113,6 +117,7 @@ impl World {
             "email": "new@example.org",
             "role": "viewer",
         });
+        let receiver = json!({ "name": name, "url": format!("{}/healthz", owner.url), "paused": true });
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
@@ -126,10 +131,14 @@ impl World {
             "takeoverId": owner.post("/v1/quick-posts", json!({ "displayId": display, "headline": name })).await.id(),
             "templateId": owner.post("/v1/emergency-templates", json!({ "name": name })).await.id(),
             "headline": "New",
+            "muteId": owner.post("/v1/alert-mutes", json!({ "displayId": display })).await.id(),
+            "webhookId": owner.post("/v1/webhooks", receiver.clone()).await.id(),
+            "ruleId": owner.post("/v1/notification-rules", receiver).await.id(),
             "displayId": display,
             "target": { "displayId": display },
             "locationId": location,
             "parentId": location,
+            "connectedAppId": owner.post("/v1/service-clients", json!({ "name": name, "level": "read" })).await.id(),
             "keyId": owner.post("/v1/keys", json!({ "name": name, "level": "read" })).await.id(),
             "code": Screen::native(owner).code().await,
             "name": "New",
@@ -182,6 +191,8 @@ impl Operation {
         let one_of_two = match &*self.name {
             "render_scene" => Some("sceneId"),
             "get_calendar" => Some("target"),
+            "acknowledge_alerts" | "mute_alerts" => Some("displayId"),
+            "create_notification_rule" => Some("url"),
             _ => None,
         };
         let sample = |field: &str| {

@@ -116,6 +116,63 @@ CREATE TABLE invitations (
 CREATE INDEX invitations_listed ON invitations (organization_id, id);
 CREATE INDEX invitations_by_credential ON invitations (credential_id);
 
+-- OAuth clients that have registered themselves, and service clients, which have a credential and never expire.
+CREATE TABLE oauth_clients (
+  id_hash TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  redirect_uris TEXT NOT NULL,
+  proof TEXT NOT NULL,
+  credential_id TEXT UNIQUE REFERENCES credentials ON DELETE CASCADE,
+  is_used BIGINT NOT NULL,
+  expires_at BIGINT
+);
+CREATE INDEX oauth_clients_unused ON oauth_clients (is_used, expires_at);
+
+-- What a person has granted. Until its code is redeemed it has no family of refresh tokens, and expires with the code.
+CREATE TABLE oauth_grants (
+  credential_id TEXT PRIMARY KEY REFERENCES credentials ON DELETE CASCADE,
+  organization_id TEXT NOT NULL,
+  client_id TEXT NOT NULL,
+  redirect_uri TEXT NOT NULL,
+  resource TEXT NOT NULL,
+  challenge TEXT NOT NULL,
+  code_hash TEXT NOT NULL UNIQUE,
+  family_hash TEXT UNIQUE,
+  salt TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX oauth_grants_by_client ON oauth_grants (client_id);
+
+CREATE TABLE oauth_access_tokens (
+  hash TEXT PRIMARY KEY,
+  credential_id TEXT NOT NULL REFERENCES credentials ON DELETE CASCADE,
+  resource TEXT NOT NULL,
+  masked_key TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+CREATE INDEX oauth_access_tokens_by_credential ON oauth_access_tokens (credential_id);
+
+-- A grant's newest has no `expires_at`. The others have been spent, and are in their grace.
+CREATE TABLE oauth_refresh_tokens (
+  hash TEXT PRIMARY KEY,
+  credential_id TEXT NOT NULL REFERENCES credentials ON DELETE CASCADE,
+  expires_at BIGINT
+);
+CREATE INDEX oauth_refresh_tokens_by_credential ON oauth_refresh_tokens (credential_id);
+
+-- Copies of the metadata and keys that clients publish.
+CREATE TABLE oauth_documents (
+  url TEXT PRIMARY KEY,
+  body TEXT NOT NULL,
+  expires_at BIGINT NOT NULL
+);
+
+-- The signed assertions that have been accepted, by the hash of their client and `jti`.
+CREATE TABLE oauth_assertions (
+  id TEXT PRIMARY KEY,
+  expires_at BIGINT NOT NULL
+);
+
 -- The names are those of the time. For an approval, `proposal` says what was applied and who proposed it, and the
 -- columns after it repeat what a search needs of that.
 CREATE TABLE audit (
@@ -271,6 +328,14 @@ CREATE TABLE recycle_bin (
   bundle TEXT NOT NULL
 );
 CREATE INDEX recycle_bin_listed ON recycle_bin (organization_id, id);
+
+-- What deleted content was called, for reports.
+CREATE TABLE former_content (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL
+);
 
 -- What each object refers to, by its draft or live.
 CREATE TABLE uses (
@@ -439,7 +504,9 @@ CREATE TABLE displays (
   files_id TEXT,
   secret_hash TEXT UNIQUE,
   connected_at BIGINT,
+  first_seen_at BIGINT,
   last_seen_at BIGINT,
+  hung_up BOOLEAN NOT NULL DEFAULT FALSE,
   online_until BIGINT NOT NULL DEFAULT 0,
   report TEXT,
   health TEXT,
@@ -634,7 +701,8 @@ CREATE TABLE captures (
 CREATE INDEX captures_unjudged ON captures (captured_at) WHERE verdict IS NULL;
 CREATE INDEX displays_mismatched ON displays (mismatch_since) WHERE mismatch_since IS NOT NULL;
 
--- A time in which a display that had been online was not. `ended_at` is null while it lasts.
+-- A time in which a display that had been online was not. `ended_at` is null while it lasts, and `clues` is
+-- kept for as long. `evidence` is a list of sentences. `counted_ms`, its part in opening hours, is set as it ends.
 CREATE TABLE outages (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL,
@@ -642,10 +710,72 @@ CREATE TABLE outages (
   began_at BIGINT NOT NULL,
   ended_at BIGINT,
   cause TEXT NOT NULL,
-  evidence TEXT NOT NULL
+  evidence TEXT NOT NULL,
+  clues TEXT,
+  counted_ms BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX outages_by_display ON outages (display_id, began_at);
 CREATE INDEX outages_open ON outages (organization_id, display_id) WHERE ended_at IS NULL;
+CREATE INDEX outages_listed ON outages (organization_id, id, began_at, ended_at, cause, display_id);
+CREATE INDEX outages_counted ON outages (display_id, ended_at, began_at, counted_ms) WHERE counted_ms > 0;
+CREATE INDEX outages_by_end ON outages (organization_id, ended_at, began_at, counted_ms) WHERE counted_ms > 0;
+
+-- Each run of the server, with its last sign of life.
+CREATE TABLE server_runs (
+  number BIGINT PRIMARY KEY,
+  started_at BIGINT NOT NULL,
+  alive_at BIGINT NOT NULL
+);
+
+CREATE TABLE panel_states (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL REFERENCES displays ON DELETE CASCADE,
+  at BIGINT NOT NULL,
+  off_by TEXT,
+  panel TEXT
+);
+CREATE INDEX panel_states_by_display ON panel_states (display_id, id);
+
+-- A display in one time zone, or with an empty `display_id`, all of an organization's there. It outlives the display.
+CREATE TABLE play_sources (
+  number BIGINT NOT NULL UNIQUE,
+  organization_id TEXT NOT NULL,
+  display_id TEXT NOT NULL,
+  time_zone TEXT NOT NULL,
+  name TEXT NOT NULL,
+  newest_hour BIGINT NOT NULL,
+  PRIMARY KEY (organization_id, display_id, time_zone)
+) /* in key order */;
+
+CREATE TABLE play_contents (
+  number BIGINT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  id TEXT NOT NULL,
+  UNIQUE (organization_id, id)
+);
+
+-- Which source has played which content, and on which day in UTC it last did.
+CREATE TABLE play_pairs (
+  content BIGINT NOT NULL,
+  source BIGINT NOT NULL,
+  newest_day BIGINT NOT NULL,
+  PRIMARY KEY (source, content)
+) /* in key order */;
+
+-- A `slot` is an hour, a local day or a block of days. A display's hour has a row for each of its tallies, with the
+-- highest counts that were reported. All other rows are sums, and their `tally` is 0.
+CREATE TABLE plays (
+  slot BIGINT NOT NULL,
+  source BIGINT NOT NULL,
+  content BIGINT NOT NULL,
+  tally BIGINT NOT NULL,
+  plays BIGINT NOT NULL,
+  shown_ms BIGINT NOT NULL,
+  skips BIGINT NOT NULL,
+  failures BIGINT NOT NULL,
+  PRIMARY KEY (slot, source, content, tally)
+) /* in key order */;
 
 -- An alert outlives its subject, so that it closes like any other. `name_key` is its summary in lower case.
 CREATE TABLE alerts (

@@ -50,6 +50,7 @@ impl Wanted {
         let audience = displays::checked_audience(cx.tx, cx.caller, audience)?;
         let before = BTreeSet::from_iter(audiences::set(cx.tx, id, &audience)?);
         let after = BTreeSet::from_iter(audiences::members(cx.tx, id)?);
+        audiences::note_peak(cx.tx, id, after.len(), cx.now)?;
         if after.is_empty() {
             cx.warn("No display is in the audience now. A display must match each list that is given.".into());
         }
