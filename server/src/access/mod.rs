@@ -9,6 +9,7 @@ pub mod locations;
 pub mod mcp_sessions;
 pub mod oauth;
 pub mod organizations;
+pub mod passkeys;
 pub mod passwords;
 pub mod people;
 pub mod sign_ins;
@@ -35,5 +36,5 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<invitations::RevokeInvitation>(),
         Entry::change::<organizations::UpdateOrganization>(),
     ];
-    own.into_iter().chain(locations::operations()).collect()
+    own.into_iter().chain(locations::operations()).chain(oauth::operations()).collect()
 }

@@ -54,7 +54,8 @@ impl SignedIn {
             let signed_in = Self { person: Person::get(tx, &id)?, accounts, current, secret_hash };
             Ok((!signed_in.accounts.is_empty()).then_some(signed_in))
         };
-        services.db.read(find).await
+        let signed_in = services.db.read(find).await?;
+        Ok(signed_in.inspect(|signed_in| services.last_uses.note(&signed_in.current().caller.credential)))
     }
 
     pub fn current(&self) -> &Membership {

@@ -25,6 +25,9 @@ pub struct Identity {
     app: String,
     role: Role,
     level: Level,
+    /// True if it was given the manage level, and a hold keeps assistants to proposing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    held: bool,
     /// As the consent page calls them.
     areas: Vec<&'static str>,
     /// The location that the credential is pinned to, with all below it.
@@ -67,6 +70,7 @@ impl Query for Whoami {
             app: caller.app.clone(),
             role: caller.role,
             level: caller.level,
+            held: caller.is_held,
             areas: caller.areas.iter().filter(|area| counts(Some(**area))).map(|area| area.title()).collect(),
             location_id: caller.scope.pin.clone(),
             permission_count: held.len(),
@@ -87,9 +91,15 @@ fn hint(caller: &Caller, missing: &[Permission]) -> String {
 
     let mut wants = Vec::new();
     wants.extend((!areas.is_empty()).then(|| format!("{areas} switched on")));
-    wants.extend((level.min(caller.role.level()) > caller.level).then(|| format!("the {} level", level.name())));
+    wants.extend(
+        (!caller.is_held && level.min(caller.role.level()) > caller.level)
+            .then(|| format!("the {} level", level.name())),
+    );
     let mut sentences = Vec::new();
     sentences.extend((!wants.is_empty()).then(|| caller.remedy(&wants.join(" and "))));
+    sentences.extend(
+        caller.is_held.then(|| "A hold keeps all assistants to the propose level; only an admin can lift it.".into()),
+    );
     sentences.extend(role.map(|role| {
         let (own, needed) = (caller.role.name(), role.name());
         format!("The account's role is {own}, and some need {needed}: an admin can change that on the People page.")

@@ -11,9 +11,11 @@ pub async fn run(settings: &Settings) -> anyhow::Result<()> {
     let mut lines = vec![format!("Listening on http://{}", server.address()), format!("Owner API key: in {key_file}")];
     lines.extend(demo_link.map(|link| format!("Connection URL: {link}")));
     lines.extend(server.setup_link().await?.map(|link| format!("Set-up link: {link}")));
+    let mcp = server.url("mcp");
+    lines.push(format!("Connect an assistant: give it {mcp}, and allow it in the browser"));
+    lines.push(format!("Connect Claude Code: claude mcp add --transport http placard {mcp}"));
     lines.push(format!(
-        "Connect Claude Code: claude mcp add --transport http placard {} --header \"Authorization: Bearer $(cat '{}')\"",
-        server.url("mcp"),
+        "  To skip the browser and give it the owner's key, add: --header \"Authorization: Bearer $(cat '{}')\"",
         key_file.replace('\'', r"'\''"),
     ));
     // One write, as whoever waits for the first line may close the pipe after it.

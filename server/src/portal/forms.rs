@@ -1,15 +1,16 @@
 //! Forms as they are posted, once it is sure that they come from the portal's own pages.
 
-use std::sync::Arc;
+use std::{convert::Infallible, sync::Arc};
 
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
-    http::{HeaderMap, header},
+    http::{HeaderMap, header, request::Parts},
     response::{IntoResponse, Response},
 };
 
 use super::Visitor;
 use crate::{
+    access::passkeys::Answer,
     error::{Error, Kind, Result},
     http,
     operation::{Name, Pipeline},
@@ -43,6 +44,22 @@ impl Fields {
 
     pub fn name(&self, field: &str) -> Result<Name> {
         Name::typed(self.text(field)).map_err(Error::at(field))
+    }
+
+    /// What the script has put into a [`super::parts::passkey_form`].
+    pub fn passkey_answer(&self) -> Answer<'_> {
+        (self.text("ceremony"), self.text("credential"))
+    }
+}
+
+/// The fields of a request's query.
+pub struct InQuery(pub Fields);
+
+impl<S: Sync> FromRequestParts<S> for InQuery {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self(Fields::parse(parts.uri.query().unwrap_or_default().as_bytes())))
     }
 }
 

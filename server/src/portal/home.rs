@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use axum::{
-    Extension, Router,
-    extract::{RawQuery, State},
+    Router,
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
 };
@@ -12,13 +11,14 @@ use maud::html;
 use serde_json::json;
 
 use super::{
-    Fields, Page, Submitted, Visitor, call,
+    Page, Submitted, Visitor,
+    desk::Desk,
+    forms::InQuery,
     parts::{Notice, field, role_summary},
     redirect,
 };
 use crate::{
     error::Result,
-    http::Correlation,
     operation::{Permission, Pipeline},
     services::Services,
 };
@@ -66,20 +66,19 @@ fn page(services: &Services, visitor: &Visitor, notice: &Notice) -> Page {
     Page::new(services, &account.organization_name, body).for_visitor(visitor).status(notice.status())
 }
 
-async fn show(State(pipeline): State<Arc<Pipeline>>, RawQuery(query): RawQuery, visitor: Visitor) -> Page {
-    let query = Fields::parse(query.unwrap_or_default().as_bytes());
-    page(&pipeline.services, &visitor, &Notice::done(query.get("done"), &[("saved", "The organization is saved.")]))
+async fn show(desk: Desk, InQuery(query): InQuery, visitor: Visitor) -> Page {
+    page(desk.services(), &visitor, &Notice::done(&query, &[("saved", "The organization is saved.")]))
 }
 
-async fn save(State(pipeline): State<Arc<Pipeline>>, Extension(id): Correlation, form: Submitted) -> Response {
+async fn save(desk: Desk, form: Submitted) -> Response {
     let input = json!({ "name": form.get("name"), "timeZone": form.get("timeZone") });
-    match call(&pipeline, &form.visitor.current().caller, &id, "update_organization", input).await {
-        Ok(_) => redirect(&pipeline.services, "?done=saved").into_response(),
-        Err(error) => page(&pipeline.services, &form.visitor, &Notice::Failed(error)).into_response(),
+    match desk.call(&form.visitor, "update_organization", input).await {
+        Ok(_) => redirect(desk.services(), "?done=saved").into_response(),
+        Err(error) => page(desk.services(), &form.visitor, &Notice::Failed(error)).into_response(),
     }
 }
 
-async fn switch(State(pipeline): State<Arc<Pipeline>>, form: Submitted) -> Result<Redirect> {
-    form.visitor.signed_in.switch(&pipeline.services, form.fields.text("to")).await?;
-    Ok(redirect(&pipeline.services, ""))
+async fn switch(desk: Desk, form: Submitted) -> Result<Redirect> {
+    form.visitor.signed_in.switch(desk.services(), form.fields.text("to")).await?;
+    Ok(redirect(desk.services(), ""))
 }

@@ -1,12 +1,19 @@
 //! The portal: pages for people. A door, which changes things through the operation table.
 
+mod account;
 mod assets;
+mod connected_apps;
+mod consent;
 mod cookies;
+pub mod desk;
 pub mod forms;
 mod home;
 mod join;
+mod keys;
 pub mod layout;
 pub mod parts;
+mod people;
+mod reviews;
 mod sign_in;
 pub mod visitor;
 
@@ -26,7 +33,7 @@ use serde_json::Value;
 pub use visitor::Visitor;
 
 use crate::{
-    access::{people::Occasion, throttle::Throttle},
+    access::{passkeys::Passkeys, people::Occasion, throttle::Throttle},
     error::{Error, Kind, Result},
     id::CorrelationId,
     operation::{Caller, Door, Outcome, Pipeline, Request},
@@ -35,9 +42,16 @@ use crate::{
 
 pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
     Router::new()
+        .merge(account::routes(pipeline))
+        .merge(connected_apps::routes(pipeline))
+        .merge(consent::routes(pipeline))
         .merge(home::routes(pipeline))
+        .merge(keys::routes(pipeline))
+        .merge(people::routes(pipeline))
         .merge(join::routes(pipeline))
+        .merge(reviews::routes(pipeline))
         .merge(sign_in::routes(pipeline))
+        .route_layer(Extension(Arc::new(Passkeys::new(pipeline.services.clone()))))
         .route_layer(Extension(Arc::new(Throttle::default())))
         .route_layer(middleware::map_response_with_state(pipeline.services.clone(), error_page))
         .merge(assets::routes())

@@ -3,8 +3,8 @@
 use axum::{http::StatusCode, response::IntoResponse};
 use maud::{Markup, Render, html};
 
-use super::Visitor;
-use crate::{access::passwords, error::Error, operation::Role};
+use super::{Fields, Visitor, href};
+use crate::{access::passwords, error::Error, operation::Role, services::Services};
 
 /// What a page says at its top about the form that was last sent.
 #[derive(Default)]
@@ -23,7 +23,8 @@ pub enum Notice {
 
 impl Notice {
     /// The message that a redirect's `done` stands for. Only these can appear, whatever a link says.
-    pub fn done(done: Option<&str>, messages: &[(&str, &'static str)]) -> Self {
+    pub fn done(query: &Fields, messages: &[(&str, &'static str)]) -> Self {
+        let done = query.get("done");
         messages.iter().find(|(name, _)| Some(*name) == done).map_or(Self::None, |(_, message)| Self::Done(message))
     }
 
@@ -68,6 +69,19 @@ pub fn new_password(label: &str) -> Markup {
             span { (label) }
             input type="password" name="password" autocomplete="new-password" minlength=(passwords::SHORTEST) required;
             span.hint { "At least " (passwords::SHORTEST) " characters. A few unrelated words make a good one." }
+        }
+    }
+}
+
+/// A form that the script sends to `path` once an authenticator has answered the challenge from `path/challenge`.
+pub fn passkey_form(services: &Services, path: &str, content: Markup) -> Markup {
+    let (action, origin) = (href(services, path), services.public_url.origin().ascii_serialization());
+    html! {
+        form method="post" action=(action) data-passkey={ (action) "/challenge" } data-origin=(origin) {
+            input type="hidden" name="ceremony";
+            input type="hidden" name="credential";
+            p.error role="alert" {}
+            (content)
         }
     }
 }

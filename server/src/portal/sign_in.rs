@@ -1,10 +1,10 @@
-//! Signing in with a password, signing out, and setting a new password by a reset link.
+//! Signing in with a password or a passkey, signing out, and setting a new password by a reset link.
 
 use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
-    Extension, Router,
-    extract::{ConnectInfo, Path, RawQuery, State},
+    Extension, Json, Router,
+    extract::{ConnectInfo, Path, State},
     http::HeaderMap,
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
@@ -12,13 +12,17 @@ use axum::{
 use maud::html;
 
 use super::{
-    Fields, Page, Submitted, cookies, href, occasion,
-    parts::{Notice, field, new_password},
+    Fields, Page, Submitted, cookies,
+    forms::InQuery,
+    href, occasion,
+    parts::{Notice, field, new_password, passkey_form},
     redirect,
 };
 use crate::{
     access::{
+        passkeys::{Challenge, Passkeys},
         people::{self, Attempt},
+        sign_ins::SignIn,
         throttle::Throttle,
     },
     error::Result,
@@ -30,6 +34,8 @@ use crate::{
 pub fn routes(pipeline: &Arc<Pipeline>) -> Router {
     Router::new()
         .route("/sign-in", get(show).post(sign_in))
+        .route("/sign-in/passkey", post(with_passkey))
+        .route("/sign-in/passkey/challenge", post(challenge))
         .route("/sign-out", post(sign_out))
         .route("/reset/{code}", get(show_reset).post(reset))
         .with_state(pipeline.clone())
@@ -42,7 +48,7 @@ pub fn path(next: &str) -> String {
 }
 
 /// Goes on to a form's `next` if that is one of the portal's pages, and else to the start page.
-pub(super) fn onward(services: &Services, fields: &Fields) -> Redirect {
+fn onward(services: &Services, fields: &Fields) -> Redirect {
     let is_own = |rest: &&str| {
         let path = rest.split('?').next().unwrap_or_default();
         let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/_-".contains(c));
@@ -51,16 +57,22 @@ pub(super) fn onward(services: &Services, fields: &Fields) -> Redirect {
     redirect(services, fields.text("next").strip_prefix('/').filter(is_own).unwrap_or_default())
 }
 
-pub(super) fn page(services: &Services, fields: &Fields, notice: &Notice) -> Page {
+fn page(services: &Services, passkeys: &Passkeys, fields: &Fields, notice: &Notice) -> Page {
+    let next = html! { input type="hidden" name="next" value=(fields.text("next")); };
+    let by_passkey = html! { (next) div.actions { button.button { "Use a passkey" } } };
     let body = html! {
         section.card {
             h1 { "Sign in" }
             (notice)
             form method="post" action=(href(services, "sign-in")) {
-                input type="hidden" name="next" value=(fields.text("next"));
+                (next)
                 (field("Email", "email", ("email", "username"), fields.text("email")))
                 (field("Password", "password", ("password", "current-password"), ""))
                 div.actions { button.button.primary { "Sign in" } }
+            }
+            @if passkeys.obstacle().is_none() {
+                p.or.hint { "or" }
+                (passkey_form(services, "sign-in/passkey", by_passkey))
             }
         }
         p.hint { "No account yet? Ask an admin of your organization for an invitation." }
@@ -68,12 +80,24 @@ pub(super) fn page(services: &Services, fields: &Fields, notice: &Notice) -> Pag
     Page::new(services, "Sign in", body).status(notice.status())
 }
 
-async fn show(State(pipeline): State<Arc<Pipeline>>, RawQuery(query): RawQuery) -> Page {
-    page(&pipeline.services, &Fields::parse(query.unwrap_or_default().as_bytes()), &Notice::None)
+async fn show(
+    State(pipeline): State<Arc<Pipeline>>,
+    Extension(passkeys): Extension<Arc<Passkeys>>,
+    InQuery(query): InQuery,
+) -> Page {
+    page(&pipeline.services, &passkeys, &query, &Notice::None)
+}
+
+fn answer(services: &Services, passkeys: &Passkeys, fields: &Fields, outcome: Result<SignIn>) -> Response {
+    match outcome {
+        Ok(sign_in) => cookies::signed_in(services, &sign_in, onward(services, fields)),
+        Err(error) => page(services, passkeys, fields, &Notice::Failed(error)).into_response(),
+    }
 }
 
 async fn sign_in(
     State(pipeline): State<Arc<Pipeline>>,
+    Extension(passkeys): Extension<Arc<Passkeys>>,
     Extension(throttle): Extension<Arc<Throttle>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
@@ -82,10 +106,23 @@ async fn sign_in(
     let (services, mark) = (&pipeline.services, cookies::get(&headers, cookies::BROWSER));
     let (email, password) = (fields.text("email"), fields.text("password"));
     let attempt = Attempt { email, password, address: peer.ip(), browser_mark: mark.as_deref() };
-    match people::sign_in(services, &throttle, attempt).await {
-        Ok(sign_in) => cookies::signed_in(services, &sign_in, onward(services, &fields)),
-        Err(error) => page(services, &fields, &Notice::Failed(error)).into_response(),
-    }
+    answer(services, &passkeys, &fields, people::sign_in(services, &throttle, attempt).await)
+}
+
+async fn challenge(
+    Extension(passkeys): Extension<Arc<Passkeys>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    _: Fields,
+) -> Result<Json<Challenge>> {
+    passkeys.begin_sign_in(peer.ip()).map(Json)
+}
+
+async fn with_passkey(
+    State(pipeline): State<Arc<Pipeline>>,
+    Extension(passkeys): Extension<Arc<Passkeys>>,
+    fields: Fields,
+) -> Response {
+    answer(&pipeline.services, &passkeys, &fields, passkeys.sign_in(fields.passkey_answer()).await)
 }
 
 async fn sign_out(State(pipeline): State<Arc<Pipeline>>, form: Submitted) -> Result<Response> {

@@ -54,6 +54,10 @@ impl Visitor {
         let zone = &self.current().time_zone;
         html! { time datetime=(zone.local(time.0)) { (zone.wall(time.0).strftime("%-d %b %Y, %H:%M")) } }
     }
+
+    pub fn time_or_never(&self, time: Option<Time>) -> Markup {
+        time.map_or_else(|| html! { "never" }, |time| self.time(time))
+    }
 }
 
 impl FromRequestParts<Arc<Pipeline>> for Visitor {
