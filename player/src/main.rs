@@ -2,16 +2,19 @@
 //!
 //! Several threads share the work. The main one ([`app`]) decides what is due ([`playback`]) and draws it ([`output`]).
 //! The [`studio`] composes scenes. The [`link`] talks to the server and fills the [`store`]. Each video has a thread
-//! that decodes it, and the [`speaker`] mixes sound.
+//! that decodes it, the [`speaker`] mixes sound, and one in [`device`] switches the panel.
 
 mod app;
 mod clock;
+mod device;
+mod fault;
 mod link;
 mod local;
 mod memory;
 mod options;
 mod output;
 mod playback;
+mod plays;
 mod show;
 mod signals;
 mod speaker;
@@ -21,14 +24,18 @@ mod studio;
 use std::{io::IsTerminal, process::ExitCode, sync::Arc};
 
 use anyhow::Context;
+use placard_program::checkin::Ending;
 use tokio::sync::watch;
 use tracing_subscriber::EnvFilter;
 use winit::event_loop::{DeviceEvents, EventLoop};
 
 use crate::{
-    app::{App, Remote},
+    app::{App, Outlets, Remote},
     clock::{Clock, Timestamps},
+    device::PanelSwitch,
+    link::Wiring,
     options::Options,
+    plays::Plays,
     show::Show,
     store::Store,
     studio::{Card, Studio},
@@ -73,11 +80,26 @@ fn run(options: Options) -> anyhow::Result<()> {
     events.listen_device_events(DeviceEvents::Never);
     let (remote, (status, watched)) = (Remote::new(events.create_proxy()), watch::channel(Default::default()));
     let studio = Studio::start(server.as_ref().map(|(_, store)| store.clone()), remote.clone())?;
+    let (mut outlets, mut kept) = (Outlets { status, frames: Arc::default(), plays: None, panel: None }, None);
     if let Some((server, store)) = server {
-        link::start(server, options.name.clone(), store, clock.clone(), remote.clone(), watched)?;
+        let (switch, panel) = PanelSwitch::start(options.cec.clone(), options.windowed.is_none())?;
+        let (plays, frames) = (Arc::new(Plays::new(store.clone(), clock.clone())), outlets.frames.clone());
+        (outlets.plays, outlets.panel, kept) =
+            (Some(plays.clone()), Some(switch), Some((store.clone(), plays.clone())));
+        let (clock, remote) = (clock.clone(), remote.clone());
+        link::start(server, &options, Wiring { store, clock, remote, screen: watched, frames, panel, plays })?;
     }
     signals::watch(remote.clone())?;
-    let mut app = App::new(options, show, clock, studio, status, remote);
+    let off_since_ms = kept.as_ref().and_then(|(store, _)| store.journal().off_since_ms);
+    let mut app = App::new(options, show, off_since_ms, clock, studio, outlets, remote);
     events.run_app(&mut app)?;
-    app.finish()
+    app.finish()?;
+    if let Some((store, plays)) = kept {
+        // During a reboot it has said already why it ends.
+        let noted = store.amend_journal(|journal| _ = journal.ending.get_or_insert(Ending::Stopped));
+        if let Err(cause) = plays.save().and(noted) {
+            tracing::warn!("the end of this run cannot be saved: {cause}");
+        }
+    }
+    Ok(())
 }

@@ -9,6 +9,8 @@ use placard_render::RendererChoice;
 use placard_scene::Size;
 use url::Url;
 
+use crate::device::{Cec, SYSTEMD_REBOOT};
+
 /// Drives one screen: from a Placard server, or from local scenes and media.
 #[derive(Debug, Parser)]
 #[command(name = "placard-player", version)]
@@ -37,6 +39,12 @@ pub struct Options {
     /// The most that cached files may take on disk, in MiB
     #[arg(long, value_name = "N", default_value_t = 2048)]
     pub cache_mb: u64,
+    /// The CEC device that switches the TV, such as /dev/cec1. `auto` takes the first with a TV on it
+    #[arg(long, value_name = "auto|off|DEVICE", default_value = "auto")]
+    pub cec: Cec,
+    /// What the `reboot` command runs: a program and its arguments, with no shell
+    #[arg(long, value_name = "COMMAND|off", default_value = SYSTEMD_REBOOT)]
+    pub reboot_command: String,
     /// How long each local scene, picture or page shows
     #[arg(long, value_name = "N", default_value = "10", value_parser = seconds)]
     pub seconds: Duration,

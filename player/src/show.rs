@@ -8,7 +8,7 @@ use placard_program::{
 
 use crate::{
     store::{Blobs, Edition},
-    studio::Card,
+    studio::{Card, Notice},
 };
 
 type Pieces = BTreeMap<String, Arc<Piece>>;
@@ -60,6 +60,8 @@ pub enum Material {
     MediaFile(PathBuf, f32),
     /// One of the player's own notices.
     Card(Card),
+    /// A card over what plays.
+    Notice(Notice),
 }
 
 /// Whether a level is part of what a display plays when nothing takes it over.

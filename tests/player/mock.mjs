@@ -86,21 +86,28 @@ export async function startMock() {
       return { hash, bytes: bytes.length };
     },
     unpair: (code) => become({ pairing: { code, url: `${url}/pair/${code}` } }),
-    /** Plays sources, by content id, in a loop. It gives the revision. */
-    play(sources, { rotation = null, durationMs = 0, anchorMs = 0, version = 1, volume, sound } = {}) {
+    /** Plays sources, by content id, in a loop, beneath levels that each have a `source`. It gives the revision. */
+    play(sources, { rotation = null, durationMs = 0, anchorMs = 0, version = 1, volume, sound, above = [] } = {}) {
       const entries = Object.keys(sources).map((contentId) => ({ item: { contentId, durationMs } }));
       const playlist = Object.keys(sources).join();
       const levels = [{ kind: "default", id: "dsp_1", playlist }];
       const stack = { timeZone: "UTC", levels, playlists: { [playlist]: { anchorMs, sound, entries } } };
       const contents = Object.fromEntries(Object.entries(sources).map(([id, source]) => [id, { version, source }]));
+      for (const { source, ...level } of [...above].reverse()) {
+        levels.unshift({ id: level.kind, playlist: level.kind, ...level });
+        stack.playlists[level.kind] = { entries: [{ item: { contentId: level.kind, durationMs: 0 } }] };
+        contents[level.kind] = { version, source };
+      }
       return become({ program: { rotation, volume, stack, contents } });
     },
     /** Queues a command, and gives its id. */
-    command(kind, id = `cmd_${++serial}`) {
-      commands.push({ id, kind });
+    command(kind, { id = `cmd_${++serial}`, ...fields } = {}) {
+      commands.push({ id, kind, ...fields });
       wake();
       return id;
     },
+    /** Waits for a new command to end, and gives its error or null. */
+    obeys: async (kind, fields) => (await mock.result(mock.command(kind, fields))).error,
     /** Waits until the latest check-in passes a test, and gives it. */
     reports: (what, test) => until(what, () => test(mock.checkIns.at(-1)) && mock.checkIns.at(-1), { everyMs: 5 }),
     /** Waits until the screen says that it shows a revision. */

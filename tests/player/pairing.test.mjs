@@ -32,7 +32,7 @@ test("the code is printed, can be scanned, renews, and gives way to the program"
   assert.equal(player.stdout(), "Pairing code: K7MQ2X\nPairing code: B4RT9W\n");
   const { name, kind, showing, capabilities } = set.mock.checkIns.at(-1);
   assert.deepEqual([name, kind, showing], ["Lobby", "native", null]);
-  assert.deepEqual(capabilities.commands, ["screenshot", "refresh"]);
+  assert.equal(capabilities.commands.join(" "), "screenshot refresh restart clear_cache identify toast screen_on screen_off");
   assert.ok(capabilities.widgets.includes("text"));
   assert.deepEqual(set.mock.captures, []);
   set.mock.play({ scn_1: plain(RED) });

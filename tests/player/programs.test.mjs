@@ -95,7 +95,7 @@ test("commands run once however often they come, and an unknown one fails", asyn
 
   const { commandId } = await mock.screenshot();
   await mock.result(commandId);
-  mock.command("screenshot", commandId);
+  mock.command("screenshot", { id: commandId });
   assert.match((await mock.result(mock.command("levitate"))).error, /does not know/);
   await mock.screenshot();
   assert.equal(mock.captures.filter((capture) => capture.commandId === commandId).length, 1);

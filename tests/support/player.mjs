@@ -31,6 +31,9 @@ export function startPlayer({ display, server, state, renderer = "auto", args = 
       HOME: scratch,
       XDG_RUNTIME_DIR: scratch,
       DISPLAY: display,
+      // No test may switch the tester's TV or reboot their machine.
+      PLACARD_CEC: "off",
+      PLACARD_REBOOT_COMMAND: "off",
       RUST_LOG: "warn,placard_player=info,placard_player::frames=trace",
       ...env,
     },

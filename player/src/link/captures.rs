@@ -1,6 +1,6 @@
 //! Sends the server pictures of the screen: in full when asked, and small ones unasked.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
 use placard_program::checkin::{Capture, ROUTINE_CAPTURE_MS, ROUTINE_CAPTURE_SIDE, Showing};
@@ -15,10 +15,8 @@ const JPEG_QUALITY: u8 = 80;
 const UPLOAD_ATTEMPTS: u32 = 4;
 
 /// Runs a `screenshot` command.
-pub(super) async fn screenshot(link: Arc<Link>, id: String) {
-    let result = send(&link, Some(id.clone()), "image/png", encode::png).await;
-    let error = result.err().map(|cause| format!("The screenshot failed: {cause:#}"));
-    link.commands.send_modify(|commands| commands.end(&id, error));
+pub(super) async fn screenshot(link: &Link, id: &str) -> anyhow::Result<()> {
+    send(link, Some(id.into()), "image/png", encode::png).await
 }
 
 /// Sends a small capture whenever another program has come to rest on screen, and routinely in between.
@@ -46,7 +44,7 @@ async fn send(
     mime_type: &str,
     encode: fn(&Bitmap) -> Vec<u8>,
 ) -> anyhow::Result<()> {
-    let Captured { picture, showing } = link.remote.capture().await?;
+    let Captured { picture, showing } = link.remote.capture(command_id.is_some()).await?;
     let now = link.clock.now();
     let at_ms = (!now.is_wrong).then_some(now.wall_ms);
     let file = Bytes::from(aside(move || encode(&picture)).await);

@@ -8,13 +8,19 @@ use std::{
 
 use placard_program::{
     Program,
-    checkin::{Answer, Capabilities, CheckIn, Command, CommandKind, PROTOCOL, Pairing, ScreenKind},
+    checkin::{Answer, Capabilities, CheckIn, Command, CommandKind, PROTOCOL, Pairing, Power, ScreenKind, Trouble},
 };
 use placard_scene::widgets::WIDGET_TYPES;
 use tokio::time::{sleep, sleep_until};
 
-use super::{Link, backoff::Backoff, captures, client::Refusal};
-use crate::{app::Event, show::Show, store::Edition, studio::Card};
+use super::{
+    Link,
+    backoff::Backoff,
+    client::Refusal,
+    health::{self, Gauges},
+    orders,
+};
+use crate::{app::Event, fault::Fault, show::Show, store::Edition, studio::Card};
 
 /// A whole fleet is back this soon after its server is.
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
@@ -30,7 +36,8 @@ const UNANSWERED: Duration = Duration::from_secs(60);
 /// Checks in for as long as the player runs.
 pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
     let (mut screen, mut commands) = (link.screen.clone(), link.commands.subscribe());
-    let (mut download_faults, mut saving_faults) = (link.download_faults.subscribe(), link.saving_faults.subscribe());
+    let (mut faults, mut panel, mut gauges) = (link.faults.subscribe(), link.panel.clone(), Gauges::default());
+    gauges.refresh();
     if screen.wait_for(|status| status.size.area() > 0).await.is_err() {
         return;
     }
@@ -40,24 +47,28 @@ pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
     let mut soundings = SOUNDINGS;
     loop {
         screen.mark_unchanged();
+        health::note_screen(link);
         commands.mark_unchanged();
-        download_faults.mark_unchanged();
-        saving_faults.mark_unchanged();
+        faults.mark_unchanged();
+        panel.mark_unchanged();
         let prompt = soundings > 0 || answered.as_ref().is_some_and(|(_, sent)| sent.elapsed() > UNANSWERED);
         let check_in = CheckIn { prompt, ..session.check_in() };
+        // These always differ from the last, and so are no part of what is compared with it.
+        let (health, run, plays) = (Some(gauges.health(link)), Some(health::this_run(link)), link.plays.unsettled());
+        let measured = CheckIn { health, run, plays, ..check_in.clone() };
         let exchange = async {
             if let Some((_, sent)) = answered.as_ref().filter(|(last, _)| !prompt && *last == check_in) {
                 sleep_until((*sent + REPEAT).into()).await;
             }
-            (Instant::now(), link.client.check_in(&check_in).await)
+            (Instant::now(), link.client.check_in(&measured).await)
         };
         let news = async {
             sleep(HEAD_START).await;
             tokio::select! {
                 Ok(()) = screen.changed() => {}
                 Ok(()) = commands.changed() => {}
-                Ok(()) = download_faults.changed() => {}
-                Ok(()) = saving_faults.changed() => {}
+                Ok(()) = faults.changed() => {}
+                Ok(()) = panel.changed() => {}
             }
         };
         let (sent, result) = tokio::select! {
@@ -76,6 +87,10 @@ pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
                 if link.clock.hear(answer.server_time_ms, arrived, travel) {
                     link.clock_was_set();
                 }
+                link.plays.confirm_time();
+                if answer.plays_settled {
+                    link.plays.settle(&measured.plays);
+                }
                 soundings = if link.clock.is_exact() { 0 } else { soundings.saturating_sub(1) };
                 link.commands.send_modify(|commands| commands.reported(&check_in.results));
                 session.follow(answer);
@@ -87,6 +102,7 @@ pub(super) async fn run(link: &Arc<Link>, name: Option<String>) {
                     tracing::warn!("cannot check in with {}: {cause:#}", link.client.server());
                     link.remote.send(Event::Unconfirmed(link.clock.timestamps().confirmed_ms));
                     link.time_news.notify_one();
+                    link.note(Fault::new(Trouble::Network, format!("The server could not be reached: {cause:#}")));
                 }
                 soundings = SOUNDINGS;
                 session.lose_contact();
@@ -122,7 +138,7 @@ impl Session<'_> {
                 renderer: screen.renderer.into(),
                 adapter: screen.adapter,
                 widgets: WIDGET_TYPES.iter().map(ToString::to_string).collect(),
-                commands: vec!["screenshot".into(), "refresh".into()],
+                commands: self.link.means.commands(),
                 video_decoder: screen.video_decoder.map(Into::into),
                 ..Capabilities::default()
             },
@@ -130,12 +146,8 @@ impl Session<'_> {
             showing: screen.showing,
             running: commands.running.clone(),
             results: commands.unreported.clone(),
-            faults: [
-                screen.faults,
-                self.link.download_faults.borrow().clone(),
-                self.link.saving_faults.borrow().clone(),
-            ]
-            .concat(),
+            faults: self.link.faults.borrow().messages(),
+            power: Power { off_by: screen.off_by, panel: self.link.panel.borrow().state },
             ..CheckIn::default()
         }
     }
@@ -176,7 +188,13 @@ impl Session<'_> {
     }
 
     fn offer_pairing(&mut self, pairing: Pairing) {
-        self.link.edition.send_if_modified(|known| known.take().is_some());
+        // What was counted for a display that is gone, or asked of it, does not pass to the next.
+        if self.link.edition.send_if_modified(|known| known.take().is_some()) {
+            let store = self.link.store.clone();
+            tokio::task::spawn_blocking(move || store.amend_journal(|journal| journal.off_since_ms = None));
+            self.link.remote.send(Event::Switch(None));
+        }
+        self.link.plays.discard();
         if self.pairing.as_ref() != Some(&pairing) {
             // A closed pipe is no reason to stop.
             drop(writeln!(std::io::stdout(), "Pairing code: {}", pairing.code));
@@ -193,23 +211,18 @@ impl Session<'_> {
         }
     }
 
-    fn obey(&mut self, Command { id, kind, .. }: Command) {
+    fn obey(&mut self, command: Command) {
         let mut is_new = false;
-        self.link.commands.send_modify(|commands| is_new = commands.arrive(&id));
+        self.link.commands.send_modify(|commands| is_new = commands.arrive(&command.id));
         if !is_new {
             return;
         }
-        tracing::info!(id, "command {kind:?}");
-        match kind {
-            CommandKind::Screenshot => drop(tokio::spawn(captures::screenshot(self.link.clone(), id))),
-            CommandKind::Refresh => {
-                self.revision = None;
-                self.refreshes.push(id);
-            }
-            _ => {
-                let error = "This version of the player does not know the command.";
-                self.link.commands.send_modify(|commands| commands.end(&id, Some(error.into())));
-            }
+        tracing::info!(id = command.id, "command {:?}", command.kind);
+        if command.kind == CommandKind::Refresh {
+            self.revision = None;
+            self.refreshes.push(command.id);
+        } else {
+            tokio::spawn(orders::carry_out(self.link.clone(), command));
         }
     }
 }

@@ -6,6 +6,8 @@ use placard_program::checkin::CommandResult;
 
 /// How many ended commands are remembered. The server repeats one only while its result is on the way.
 const REMEMBERED: usize = 256;
+/// How many of them the next run is told of.
+const HANDED_ON: usize = 32;
 
 /// The commands that have arrived.
 #[derive(Debug, Default)]
@@ -18,6 +20,16 @@ pub struct Commands {
 }
 
 impl Commands {
+    /// Begins with the commands that earlier runs have ended, and with the result that is still to be told.
+    pub fn after(ended: Vec<CommandResult>, unreported: Option<CommandResult>) -> Self {
+        Self { running: Vec::new(), unreported: Vec::from_iter(unreported), ended: ended.into() }
+    }
+
+    /// How the last few ended, the latest first.
+    pub fn latest(&self) -> Vec<CommandResult> {
+        self.ended.iter().take(HANDED_ON).cloned().collect()
+    }
+
     /// Notes a command's arrival, and says whether to run it. One that has ended has its result sent again.
     pub fn arrive(&mut self, id: &str) -> bool {
         if let Some(result) = self.ended.iter().find(|result| result.id == id) {

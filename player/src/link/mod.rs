@@ -6,22 +6,50 @@ mod checkins;
 mod client;
 mod commands;
 mod downloads;
+mod faults;
+mod health;
+mod orders;
 mod plan;
 mod saving;
 mod tls;
 
-use std::{sync::Arc, thread, time::Duration};
+use std::{io, sync::Arc, thread, time::Duration};
 
 use client::Client;
 use commands::Commands;
-use tokio::sync::{Notify, watch};
+use downloads::Fetching;
+use faults::{Faults, Origin};
+use orders::Means;
+use tokio::sync::{Mutex, Notify, watch};
 use url::Url;
 
 use crate::{
-    app::{Event, Remote, Status},
+    app::{Event, FrameCounts, Remote, Status},
     clock::Clock,
-    store::{Edition, Store},
+    device::{self, PanelReport, Reboot, Relaunch},
+    fault::Fault,
+    options::Options,
+    plays::Plays,
+    store::{Edition, Journal, Store},
 };
+
+/// The link's ties to the rest of the player.
+pub struct Wiring {
+    /// The state folder.
+    pub store: Arc<Store>,
+    /// The clock, which the link sets.
+    pub clock: Clock,
+    /// The main thread.
+    pub remote: Remote,
+    /// What that reports.
+    pub screen: watch::Receiver<Status>,
+    /// What it counts.
+    pub frames: Arc<FrameCounts>,
+    /// What the panel's thread reports.
+    pub panel: watch::Receiver<PanelReport>,
+    /// Proof of play.
+    pub plays: Arc<Plays>,
+}
 
 /// What the link's tasks share. A check-in is sent afresh when anything that it reports changes.
 struct Link {
@@ -35,8 +63,17 @@ struct Link {
     /// The program to save and to have files for, if the screen has one.
     edition: watch::Sender<Option<Arc<Edition>>>,
     commands: watch::Sender<Commands>,
-    download_faults: watch::Sender<Vec<String>>,
-    saving_faults: watch::Sender<Vec<String>>,
+    faults: watch::Sender<Faults>,
+    fetching: parking_lot::Mutex<Fetching>,
+    frames: Arc<FrameCounts>,
+    panel: watch::Receiver<PanelReport>,
+    plays: Arc<Plays>,
+    boot_id: Option<String>,
+    means: Means,
+    /// Held by a command that switches the screen or ends the run, so that those take effect in their order.
+    turn: Mutex<()>,
+    /// Held while the cache is cleared.
+    clearing: Mutex<()>,
 }
 
 impl Link {
@@ -48,6 +85,21 @@ impl Link {
         });
     }
 
+    /// Replaces one origin's faults.
+    fn report(&self, origin: Origin, faults: Vec<Fault>) {
+        self.faults.send_if_modified(|known| known.replace(origin, faults, self.clock.now().wall_ms));
+    }
+
+    /// Adds to the recent errors one that keeps nothing off the screen.
+    fn note(&self, fault: Fault) {
+        self.faults.send_modify(|known| known.note(fault, self.clock.now().wall_ms));
+    }
+
+    async fn amend_journal(&self, change: impl FnOnce(&mut Journal) + Send + 'static) -> io::Result<()> {
+        let store = self.store.clone();
+        aside(move || store.amend_journal(change)).await
+    }
+
     fn clock_was_set(&self) {
         self.remote.send(Event::ClockSet);
         self.time_news.notify_one();
@@ -55,26 +107,36 @@ impl Link {
 }
 
 /// Starts the thread.
-pub fn start(
-    server: &Url,
-    name: Option<String>,
-    store: Arc<Store>,
-    clock: Clock,
-    remote: Remote,
-    screen: watch::Receiver<Status>,
-) -> anyhow::Result<()> {
-    let link = Arc::new(Link {
-        client: Client::new(server, store.secret(), &clock)?,
-        edition: watch::Sender::new(store.saved()),
-        commands: Default::default(),
-        download_faults: Default::default(),
-        saving_faults: Default::default(),
-        time_news: Notify::new(),
-        store,
-        clock,
-        remote,
-        screen,
-    });
+pub fn start(server: &Url, options: &Options, wiring: Wiring) -> anyhow::Result<()> {
+    let Wiring { store, clock, remote, screen, frames, panel, plays } = wiring;
+    let client = Client::new(server, store.secret(), &clock)?;
+    let (name, reboot_command, relaunch) = (options.name.clone(), options.reboot_command.clone(), Relaunch::find());
+    // On the link's own thread, since the first picture must not wait for a write or for systemd.
+    let begin = move || {
+        let (boot_id, mut result) = (device::boot_id(), None);
+        if let Err(cause) = store.amend_journal(|journal| result = journal.arrive(boot_id.as_deref())) {
+            tracing::warn!("the start of this run cannot be saved: {cause}");
+        }
+        Arc::new(Link {
+            client,
+            edition: watch::Sender::new(store.saved()),
+            commands: watch::Sender::new(Commands::after(store.journal().results, result)),
+            faults: Default::default(),
+            fetching: Default::default(),
+            means: Means { relaunch, reboot: Reboot::find(&reboot_command) },
+            turn: Mutex::default(),
+            clearing: Mutex::default(),
+            time_news: Notify::new(),
+            store,
+            clock,
+            remote,
+            screen,
+            frames,
+            panel,
+            plays,
+            boot_id,
+        })
+    };
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_io()
         .enable_time()
@@ -83,19 +145,18 @@ pub fn start(
         .thread_keep_alive(Duration::from_secs(2))
         .build()?;
     thread::Builder::new().name("link".into()).spawn(move || {
+        let link = begin();
         runtime.block_on(async {
-            tokio::join!(checkins::run(&link, name), downloads::run(&link), saving::run(&link), captures::run(&link))
+            tokio::join!(
+                checkins::run(&link, name),
+                downloads::run(&link),
+                saving::run(&link),
+                captures::run(&link),
+                health::run(&link)
+            )
         })
     })?;
     Ok(())
-}
-
-/// Replaces some faults, and logs those that are new.
-fn report(known: &watch::Sender<Vec<String>>, faults: Vec<String>) {
-    known.send_if_modified(|known| {
-        faults.iter().filter(|fault| !known.contains(fault)).for_each(|fault| tracing::warn!("{fault}"));
-        std::mem::replace(known, faults) != *known
-    });
 }
 
 /// Runs slow work where it holds up no check-in.

@@ -1,12 +1,14 @@
-//! Saves the program and the time for the next start, without waiting for any download.
+//! Saves the program, the time and the counts of plays for the next start, without waiting for any download.
 
 use std::time::Duration;
 
-use tokio::time::sleep;
+use placard_program::checkin::Trouble;
+use tokio::time::{sleep, timeout};
 
-use super::{Link, aside, backoff::Backoff, report};
+use super::{Link, aside, backoff::Backoff, faults::Origin};
 use crate::{
     app::{Event, Status},
+    fault::Fault,
     show::Show,
     store::Edition,
 };
@@ -16,11 +18,13 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const TIME_EVERY: Duration = Duration::from_secs(300);
 /// How soon it is noticed that the machine's clock has been set, or that the machine has slept.
 const CLOCK_EVERY: Duration = Duration::from_secs(10);
+/// The most seconds of a long play that a kill can cost.
+const PLAYS_EVERY: Duration = Duration::from_secs(10);
 const NOTICEABLE_MS: f64 = 500.0;
 
 /// Does so for as long as the player runs.
 pub(super) async fn run(link: &Link) {
-    tokio::join!(save(link), retire_stand_ins(link), watch_clock(link));
+    tokio::join!(save(link), retire_stand_ins(link), watch_clock(link), save_plays(link), forget_lapsed_off(link));
 }
 
 async fn save(link: &Link) {
@@ -36,8 +40,9 @@ async fn save(link: &Link) {
             backoff.reset();
         }
         let pause = if saved.is_ok() { TIME_EVERY } else { backoff.next() };
-        let fault = saved.err().map(|cause| format!("The program cannot be saved for a restart: {cause}"));
-        report(&link.saving_faults, Vec::from_iter(fault));
+        let fault =
+            saved.err().map(|cause| Fault::caused(Trouble::Device, "The program cannot be saved for a restart", cause));
+        link.report(Origin::Saving, Vec::from_iter(fault.map(Fault::unseen)));
         tokio::select! {
             _ = editions.changed() => {}
             () = link.time_news.notified() => {}
@@ -45,6 +50,34 @@ async fn save(link: &Link) {
             Ok(()) = async { screen.wait_for(|status| level(status) != level_then).await.map(drop) } => {}
             () = sleep(pause) => {}
         }
+    }
+}
+
+async fn save_plays(link: &Link) {
+    let mut backoff = Backoff::up_to(LONGEST_PAUSE);
+    loop {
+        let plays = link.plays.clone();
+        let Err(cause) = aside(move || plays.save()).await else {
+            backoff.reset();
+            drop(timeout(PLAYS_EVERY, link.plays.news.notified()).await);
+            continue;
+        };
+        if !backoff.is_failing() {
+            let fault = Fault::caused(Trouble::Device, "The counts of plays cannot be saved for a restart", cause);
+            tracing::warn!("{}", fault.message);
+            link.note(fault);
+        }
+        sleep(backoff.next()).await;
+    }
+}
+
+/// Forgets a `screen_off` that an opening time has ended, which a change of the hours could otherwise bring back.
+async fn forget_lapsed_off(link: &Link) {
+    let (mut screen, mut lapsed_ms) = (link.screen.clone(), None);
+    while let Ok(now_ms) = screen.wait_for(|status| status.lapsed_off_ms != lapsed_ms).await.map(|it| it.lapsed_off_ms)
+    {
+        lapsed_ms = now_ms;
+        drop(link.amend_journal(move |journal| _ = journal.off_since_ms.take_if(|ms| Some(*ms) == now_ms)).await);
     }
 }
 

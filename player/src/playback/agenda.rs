@@ -35,6 +35,13 @@ pub struct Agenda {
     known: BTreeMap<Option<String>, Vec<Arc<Rundown>>>,
 }
 
+impl Offer {
+    /// Whether it plays what somebody chose, and neither black nor the standby card.
+    pub fn is_content(&self) -> bool {
+        !matches!(self.kind, Some(LevelKind::Suspended | LevelKind::Closed | LevelKind::None))
+    }
+}
+
 impl Agenda {
     /// The rundown that a time lies in.
     pub fn at(&mut self, show: &Show, zone: Option<&str>, time_ms: i64) -> Arc<Rundown> {

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     clock::Now,
+    plays::Miss,
     show::{Piece, Show, is_everyday},
     studio::Order,
 };
@@ -51,6 +52,8 @@ pub struct Pick {
     pub yielded: Option<LevelKind>,
     /// All that was tried, in order.
     pub tried: Vec<Order>,
+    /// The items whose turn it is, and that cannot be shown.
+    pub missed: Vec<Miss>,
 }
 
 /// All that picks are made from, during one step.
@@ -78,14 +81,17 @@ impl Casting<'_> {
     /// What plays in a place at a wall time. A level of which nothing can be shown yields to the next.
     pub fn pick(&mut self, place: Place<'_>, time_ms: i64) -> Pick {
         let rundown = self.agenda.at(self.show, place.zone, time_ms);
-        let mut pick = Pick { cue: None, until_ms: rundown.until_ms, yielded: None, tried: Vec::new() };
+        let mut pick =
+            Pick { cue: None, until_ms: rundown.until_ms, yielded: None, tried: Vec::new(), missed: Vec::new() };
         let mut needs_stand_in = false;
         for offer in &rundown.offers {
             // A screen that is dark by mistake is worse than one that is lit at night.
             let is_ignored = self.now.is_wrong && offer.kind == Some(LevelKind::Closed);
             let is_open = !is_ignored && (needs_stand_in || !offer.is_earlier);
             let Some(position) = offer.order.position(time_ms).filter(|_| is_open) else { continue };
-            if let Some(cue) = self.fill(place, offer, position, time_ms, &mut pick.tried) {
+            let cue = self.fill(place, offer, position, time_ms, &mut pick.tried);
+            pick.missed.extend(self.miss(place, offer, position, cue.as_ref()));
+            if let Some(cue) = cue {
                 return Pick { cue: Some(Cue { since_ms: cue.since_ms.max(rundown.from_ms), ..cue }), ..pick };
             }
             pick.yielded = pick.yielded.or(offer.kind);
@@ -134,6 +140,16 @@ impl Casting<'_> {
             }
         }
         None
+    }
+
+    /// The item at a position, unless it is what was cued. What merely stands in, or is no content, is not missed.
+    fn miss(&self, place: Place<'_>, offer: &Offer, position: Position, cue: Option<&Cue>) -> Option<Miss> {
+        let item = &offer.order.items[position.index];
+        let is_cued = cue.is_some_and(|cue| cue.order.piece.id == item.content_id);
+        let piece =
+            self.show.pieces.get(&item.content_id).filter(|_| !is_cued && offer.is_content() && !offer.is_earlier)?;
+        let is_failure = matches!(self.shelf.get(&self.order(place, item, piece)), Some(Stock::Broken));
+        Some(Miss { content_id: item.content_id.clone(), starts_ms: position.started_ms, is_failure })
     }
 
     /// Whether nothing is known against a piece. A scene also waits for a first item in each of its zones.

@@ -2,9 +2,14 @@
 
 mod agenda;
 mod casting;
+mod lighting;
+mod notices;
 mod picture;
+#[cfg(test)]
+mod power_tests;
 mod projector;
 mod shelf;
+mod sightings;
 #[cfg(test)]
 mod stack_tests;
 #[cfg(test)]
@@ -20,7 +25,13 @@ use std::{collections::BTreeMap, iter, sync::Arc};
 
 use agenda::Agenda;
 use casting::{Casting, Place};
-use placard_program::{BlobHash, LevelKind, Rotation, checkin::Showing};
+pub use lighting::Lighting;
+use notices::Notices;
+pub use notices::Receipt;
+use placard_program::{
+    BlobHash, LevelKind, Rotation,
+    checkin::{OffBy, Showing},
+};
 use placard_render::{Composed, Frame};
 use placard_scene::Size;
 pub use projector::Projector;
@@ -45,6 +56,8 @@ const LEAST_BAND_PIXELS: u32 = 14;
 pub struct Playback {
     /// Plays its videos.
     pub projector: Projector,
+    /// What lies over its picture.
+    pub notices: Notices,
     show: Show,
     show_since_ms: f64,
     agenda: Agenda,
@@ -59,12 +72,19 @@ pub struct Playback {
     proven: Option<String>,
     /// The steady time of the wall clock's 0.
     epoch_ms: f64,
+    /// The wall times of the `screen_off` that is in force, and of the last that an opening time has ended.
+    off_since_ms: Option<i64>,
+    lapsed_off_ms: Option<i64>,
+    /// As it was last worked out, unless the show or the switch has changed since.
+    lighting: Option<Lighting>,
 }
 
 /// What to do now.
 pub struct Step {
     /// The picture, once there is one.
     pub frame: Option<Frame>,
+    /// What goes over it.
+    pub notice: Option<Frame>,
     /// The sound.
     pub score: Score,
     /// Work for the studio.
@@ -80,6 +100,7 @@ impl Playback {
     pub fn new(show: Show, projector: Projector) -> Self {
         Self {
             projector,
+            notices: Notices::default(),
             show,
             show_since_ms: 0.0,
             agenda: Agenda::default(),
@@ -91,6 +112,9 @@ impl Playback {
             showing: None,
             proven: None,
             epoch_ms: 0.0,
+            off_since_ms: None,
+            lapsed_off_ms: None,
+            lighting: None,
         }
     }
 
@@ -100,7 +124,22 @@ impl Playback {
         if show.revision.is_none() || show.revision != self.show.revision {
             self.show_since_ms = steady_ms;
         }
-        (self.show, self.agenda) = (show, Agenda::default());
+        (self.show, self.agenda, self.lighting) = (show, Agenda::default(), None);
+    }
+
+    /// Switches the screen off as of a wall time, or on.
+    pub fn switch(&mut self, off_since_ms: Option<i64>) {
+        (self.off_since_ms, self.lighting) = (off_since_ms, None);
+    }
+
+    /// Whether the screen is lit, as of the last step.
+    pub fn lighting(&self) -> Lighting {
+        self.lighting.unwrap_or_default()
+    }
+
+    /// The wall time of the last `screen_off` that an opening time has ended.
+    pub fn lapsed_off_ms(&self) -> Option<i64> {
+        self.lapsed_off_ms
     }
 
     /// Notes the wall time of the server's last answer when the server is lost, and none when it is back.
@@ -150,13 +189,21 @@ impl Playback {
     /// Moves on to `now`, on a screen of this upright size.
     pub fn advance(&mut self, now: Now, size: Size) -> Step {
         let steady_ms = now.steady_ms;
-        self.plan(now, size);
+        let time_ms = self.wall_ms(now);
+        let lighting = self.light(time_ms, now.is_wrong);
+        let relight_ms = lighting.until_ms.map(|until_ms| self.epoch_ms + until_ms as f64);
+        if lighting.off_by() == Some(OffBy::Command) {
+            return Step { wake_ms: relight_ms, ..self.darken(steady_ms, size) };
+        }
+        self.plan(now, time_ms, size);
         self.roll(steady_ms);
         let (mut frame, band) = (picture::frame(&self.screen, &self.zones, steady_ms), self.band());
         if let Some(Stock::Ready(band, _)) = band.as_ref().and_then(|band| self.shelf.get(band)) {
             frame = frame.map(|frame| picture::with_band(frame, band));
         }
-        let order = self.restock(band);
+        let notice = self.notices.frame(&self.shelf, size, steady_ms);
+        let order = self.restock(band.into_iter().chain(self.notices.order(size)).collect());
+        let notice_ms = notice.as_ref().and_then(|notice| notice.next_change_ms);
 
         let change_ms = frame.as_ref().and_then(|frame| frame.next_change_ms).map(|wait_ms| steady_ms + wait_ms);
         let settles_ms = |track: &Track| track.settles_ms(steady_ms).filter(|_| change_ms.is_some());
@@ -167,9 +214,43 @@ impl Playback {
         let has_arrived = self.screen.leaving.is_none() && !self.screen.videos[0].is_starting;
         let is_shown = has_arrived && settles_ms(&self.screen).is_none();
         let wakes = self.tracks().flat_map(Track::wakes).chain(self.seen().filter_map(settles_ms)).chain(change_ms);
-        let wake_ms = wakes.reduce(f64::min);
+        let wake_ms = wakes.chain(relight_ms).chain(notice_ms.map(|wait_ms| steady_ms + wait_ms)).reduce(f64::min);
+        let is_at_rest = is_at_rest && notice_ms != Some(0.0);
         self.note_on_air(is_shown);
-        Step { frame, score: self.score(), order, wake_ms, is_at_rest }
+        Step { frame, notice, score: self.score(), order, wake_ms, is_at_rest }
+    }
+
+    /// The wall time, kept a fixed distance from the steady one until it is set.
+    fn wall_ms(&mut self, now: Now) -> i64 {
+        let epoch_ms = now.steady_ms - now.wall_ms as f64;
+        if (epoch_ms - self.epoch_ms).abs() > JITTER_MS {
+            self.epoch_ms = epoch_ms;
+        }
+        (now.steady_ms - self.epoch_ms).floor() as i64
+    }
+
+    fn light(&mut self, time_ms: i64, is_clock_wrong: bool) -> Lighting {
+        let known = self.lighting.filter(|known| known.holds(time_ms, is_clock_wrong));
+        let lighting =
+            known.unwrap_or_else(|| Lighting::at(&self.show.stack, self.off_since_ms, time_ms, is_clock_wrong));
+        if let Some(lapsed_ms) = self.off_since_ms.take_if(|_| lighting.has_opened) {
+            self.lapsed_off_ms = Some(lapsed_ms);
+        }
+        if lighting.is_emergency {
+            self.notices.refuse("An emergency is on screen, and nothing may cover it.");
+        } else if lighting.reason.is_some() {
+            self.notices.refuse("The screen is switched off.");
+        }
+        *self.lighting.insert(lighting)
+    }
+
+    /// Lets go of all that plays, and gives black and silence. Closed hours need none of this: their level is black.
+    fn darken(&mut self, steady_ms: f64, size: Size) -> Step {
+        (self.screen, self.zones, self.showing) = (Track::default(), BTreeMap::new(), None);
+        self.project(steady_ms);
+        self.restock(Vec::new());
+        let frame = Some(picture::black(size));
+        Step { frame, notice: None, score: self.score(), order: None, wake_ms: None, is_at_rest: true }
     }
 
     fn tracks(&self) -> impl Iterator<Item = &Track> {
@@ -186,12 +267,7 @@ impl Playback {
     }
 
     /// Has every track work out what is due. A scene's zones run from when it is cued, so that they are ready with it.
-    fn plan(&mut self, now: Now, size: Size) {
-        let epoch_ms = now.steady_ms - now.wall_ms as f64;
-        if (epoch_ms - self.epoch_ms).abs() > JITTER_MS {
-            self.epoch_ms = epoch_ms;
-        }
-        let time_ms = (now.steady_ms - self.epoch_ms).floor() as i64;
+    fn plan(&mut self, now: Now, time_ms: i64, size: Size) {
         let mut casting = Casting {
             show: &self.show,
             shelf: &self.shelf,
@@ -249,20 +325,24 @@ impl Playback {
     }
 
     /// Lets go of what is no longer needed, and gives the most urgent thing that has yet to be composed.
-    fn restock(&mut self, band: Option<Order>) -> Option<Order> {
+    fn restock(&mut self, overlays: Vec<Order>) -> Option<Order> {
         let tracks = || iter::once(&self.screen).chain(self.zones.values());
         let on_air: Vec<_> = tracks().flat_map(|track| &track.on_air).map(Turn::order).collect();
-        let needed = tracks().flat_map(|track| track.needs.iter().flatten()).chain(&band).chain(&on_air);
+        let needed = tracks().flat_map(|track| track.needs.iter().flatten()).chain(&overlays).chain(&on_air);
         self.shelf.keep_only(needed, |piece| self.show.has(piece));
         // What comes next waits for the transition, which needs the processor and still holds the old picture.
         let later = tracks().filter(|track| track.leaving.is_none()).flat_map(|track| &track.needs[1]);
-        self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&band).chain(later))
+        self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&overlays).chain(later))
+    }
+
+    /// The zone whose item fills the screen, if one's does.
+    fn cover(&self) -> Option<&Track> {
+        self.seen().filter(|track| track.on_air.as_ref().is_some_and(|turn| turn.billing.covers)).last()
     }
 
     /// The sound of the screen and its zones. A video that a fullscreen item covers is silent.
     fn score(&self) -> Score {
-        let covers = |track: &&Track| track.on_air.as_ref().is_some_and(|turn| turn.billing.covers);
-        let (cover, volume) = (self.seen().filter(covers).last(), f32::from(self.show.volume.min(100)) / 100.0);
+        let (cover, volume) = (self.cover(), f32::from(self.show.volume.min(100)) / 100.0);
         let is_covered = |track| cover.is_some_and(|cover| !std::ptr::eq(cover, track));
         let voices = self.seen().flat_map(|track| track.voices(self.epoch_ms, is_covered(track)));
         Score { voices: voices.filter(|_| volume > 0.0).collect(), volume }

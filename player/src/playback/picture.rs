@@ -45,6 +45,11 @@ pub fn with_band(frame: Frame, band: &Composition) -> Frame {
     Frame::at_with(&composition, 0.0, |_, _| None, &zones)
 }
 
+/// The picture of a screen that is switched off.
+pub fn black(size: Size) -> Frame {
+    Frame::at(&Composition { size, background: Color::BLACK, layers: Vec::new(), entrance: None, exit: None }, 0.0)
+}
+
 fn is_covering(zone: &Track) -> bool {
     zone.on_air.iter().chain(&zone.leaving).any(|turn| turn.billing.covers)
 }

@@ -12,7 +12,7 @@ use super::{
     shelf::Stock,
     turn::Turn,
 };
-use crate::studio::Order;
+use crate::{plays::Miss, studio::Order};
 
 /// How long a new show has for fetching a level's first item, before the next level stands in.
 pub const GRACE_MS: f64 = 1000.0;
@@ -37,6 +37,8 @@ pub struct Track {
     pub is_current: bool,
     /// Whether something else would be due if its files were here.
     pub lacks_files: bool,
+    /// The items whose turn it is, and that cannot be shown.
+    pub missed: Vec<Miss>,
     /// What has to be composed for now, and for later.
     pub needs: [Vec<Order>; 2],
     /// The steady time at which there is more to plan.
@@ -51,12 +53,15 @@ impl Track {
 
     /// Works out what is due at a wall time, and what follows.
     pub fn plan(&mut self, casting: &mut Casting<'_>, place: Place<'_>, time_ms: i64) {
-        let Pick { cue, until_ms, yielded, tried } = casting.pick(place, time_ms);
+        let Pick { cue, until_ms, yielded, tried, mut missed } = casting.pick(place, time_ms);
         let (steady_ms, grace_ends_ms) = (casting.now.steady_ms, casting.show_since_ms + GRACE_MS);
         let may_wait = yielded.is_some_and(|kind| kind != LevelKind::Emergency) && steady_ms < grace_ends_ms;
         let is_waiting = may_wait && !self.on_air.as_ref().is_some_and(|turn| turn.billing.is_takeover());
         (self.size, self.waiting, self.next, self.is_current) = (place.size, None, None, false);
         self.lacks_files = casting.shelf.lacks_any(&tried);
+        let is_on_air = |miss: &Miss| self.on_air.as_ref().is_some_and(|turn| turn.piece.id == miss.content_id);
+        missed.retain(|miss| !is_waiting && !is_on_air(miss));
+        self.missed = missed;
         let is_last_resort = cue.as_ref().is_none_or(|cue| cue.billing.is_standby());
         let was_tried = |turn: &&mut Turn| tried.iter().any(|order| Arc::ptr_eq(&order.piece, &turn.piece));
         let has_failed = |turn: &&mut Turn| is_last_resort && !turn.billing.is_standby() && was_tried(turn);

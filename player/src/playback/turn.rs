@@ -27,6 +27,8 @@ pub struct Turn {
     pub piece: Arc<Piece>,
     pub composition: Arc<Composition>,
     pub billing: Billing,
+    /// When its slot of the loop began.
+    pub starts_ms: f64,
     /// When it appeared. Its transition and its widgets' entrances count from then.
     pub since_ms: f64,
     /// When it was due, if what plays in it keeps to the loop however late it appeared.
@@ -59,7 +61,15 @@ impl Turn {
         let repeats: Vec<_> = videos.iter().map(|it| it.r#loop).chain(flipbooks.iter().map(|it| it.r#loop)).collect();
         // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
         let keeps_to_loop = !repeats.is_empty() && (ends_ms.is_some() || !repeats.contains(&false));
-        Self { piece, composition, billing, since_ms: starts_ms, due_ms: keeps_to_loop.then_some(starts_ms), ends_ms }
+        Self {
+            piece,
+            composition,
+            billing,
+            starts_ms,
+            since_ms: starts_ms,
+            due_ms: keeps_to_loop.then_some(starts_ms),
+            ends_ms,
+        }
     }
 
     /// What it was composed by.

@@ -89,3 +89,14 @@ fn a_scene_waits_for_its_zones_first_item() {
     stage.playback.file_arrived(BlobHash::of(b""));
     assert_eq!(stage.sees([3000, 3100])[1], [50, 100]);
 }
+
+#[test]
+fn a_zones_item_is_seen_beside_its_scene_unless_it_covers_that() {
+    let mut stage = Stage::new(0, "100 200!");
+    let seen = [500, 1500].map(|ms| {
+        stage.step(ms);
+        let sightings = stage.playback.sightings(ms as f64).into_iter();
+        Vec::from_iter(sightings.filter(|it| !it.is_covered).map(|it| it.content_id)).join(" ")
+    });
+    assert_eq!(seen, ["50 100", "200"]);
+}

@@ -16,8 +16,15 @@ use tokio::sync::Notify;
 
 /// The ending of a file that has partly arrived.
 const PART: &str = "part";
+/// The ending of a fresh copy of a file that is here.
+const FRESH: &str = "new";
 /// A file of this length is not hashed at every start, which would keep the first picture waiting.
 const LARGE_BYTES: u64 = 16 << 20;
+
+/// What arrived is not the file that was asked for.
+#[derive(Debug, thiserror::Error)]
+#[error("what arrived does not match its hash")]
+pub struct Mismatch;
 
 /// A folder of files, within a limit in bytes.
 pub struct Blobs {
@@ -38,6 +45,11 @@ impl Blobs {
     /// The most bytes that the cache may hold.
     pub fn limit(&self) -> u64 {
         self.limit
+    }
+
+    /// Where the files are.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Whether the file is there and intact.
@@ -66,10 +78,19 @@ impl Blobs {
 
     /// Moves a file that has arrived into place, over any damaged one, if it is what it should be, or deletes it.
     pub fn add(&self, blob: BlobRef) -> io::Result<()> {
-        let part = self.part_path(blob.hash);
+        self.move_in(self.part_path(blob.hash), blob)
+    }
+
+    /// The same with a fresh copy, which is durable before it takes the place of a file that was.
+    pub fn renew(&self, blob: BlobRef) -> io::Result<()> {
+        File::options().append(true).open(self.fresh_path(blob.hash))?.sync_all()?;
+        self.move_in(self.fresh_path(blob.hash), blob)
+    }
+
+    fn move_in(&self, part: PathBuf, blob: BlobRef) -> io::Result<()> {
         if hash(&part)? != blob.hash {
             fs::remove_file(part)?;
-            return Err(io::Error::other("what arrived does not match its hash"));
+            return Err(io::Error::other(Mismatch));
         }
         let written = fs::metadata(&part)?.modified()?;
         fs::rename(part, self.path(blob.hash))?;
@@ -97,8 +118,7 @@ impl Blobs {
         let mut spare = Vec::new();
         for entry in fs::read_dir(&self.folder)? {
             let entry = entry?;
-            let name = entry.path().file_stem().and_then(|name| name.to_str()?.parse::<BlobHash>().ok());
-            if let Some(hash) = name.filter(|hash| !needed_names.contains(hash)) {
+            if let Some(hash) = named(&entry.path()).filter(|hash| !needed_names.contains(hash)) {
                 let file = entry.metadata()?;
                 spare.push((dear_names.contains(&hash), file.modified()?, hash, file.len(), entry.path()));
             }
@@ -112,6 +132,17 @@ impl Blobs {
             fs::remove_file(path)?;
             self.checked.lock().remove(&hash);
             total -= bytes;
+        }
+        Ok(())
+    }
+
+    /// Deletes all files but these, and their parts.
+    pub fn keep_only(&self, kept: &BTreeSet<BlobHash>) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            if named(&path).is_some_and(|hash| !kept.contains(&hash)) {
+                fs::remove_file(path)?;
+            }
         }
         Ok(())
     }
@@ -131,10 +162,20 @@ impl Blobs {
         self.path(hash).with_extension(PART)
     }
 
+    /// Where a fresh copy of a file gathers.
+    pub fn fresh_path(&self, hash: BlobHash) -> PathBuf {
+        self.path(hash).with_extension(FRESH)
+    }
+
     /// Where a file is, or will be.
     pub fn path(&self, hash: BlobHash) -> PathBuf {
         self.folder.join(hash.to_string())
     }
+}
+
+/// The hash that a file, or a part of one, is named by.
+fn named(path: &Path) -> Option<BlobHash> {
+    path.file_stem()?.to_str()?.parse().ok()
 }
 
 /// Reads rather than maps, so that checking a large font does not bring all of it into this process.

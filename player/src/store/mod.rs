@@ -1,8 +1,10 @@
-//! The state folder: the screen's secret, its program, the time, and the files of its programs.
+//! The state folder: the screen's secret, its program, the time, what one run leaves for the next, and the files of its programs.
 
 mod blobs;
+mod journal;
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -10,9 +12,10 @@ use std::{
 };
 
 use anyhow::{Context, bail};
-pub use blobs::Blobs;
+pub use blobs::{Blobs, Mismatch};
+pub use journal::{Departure, Journal};
 use parking_lot::Mutex;
-use placard_program::{BlobRef, Program};
+use placard_program::{BlobRef, Program, Source, checkin::Ending};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tempfile::NamedTempFile;
 
@@ -21,7 +24,8 @@ use crate::clock::Timestamps;
 const SECRET: &str = "secret";
 const PROGRAM: &str = "program.json";
 const TIME: &str = "time.json";
-/// Holds those three while they are written. It is emptied at every start.
+const JOURNAL: &str = "run.json";
+/// Holds a file while it is written. It is emptied at every start.
 const PARTIAL: &str = "partial";
 
 /// A program, with the server's name for it.
@@ -47,6 +51,9 @@ pub struct Store {
     folder: PathBuf,
     secret: String,
     saved: Mutex<Option<Arc<Edition>>>,
+    journal: Mutex<Journal>,
+    run_id: String,
+    previous_ending: Option<Ending>,
     _lock: File,
 }
 
@@ -54,6 +61,15 @@ impl Edition {
     /// The files that it needs. One that is shared comes more than once.
     pub fn blobs(&self) -> impl Iterator<Item = BlobRef> {
         self.program.contents.values().flat_map(|content| content.source.blobs()).chain(self.sounds())
+    }
+
+    /// The font files among them.
+    pub fn fonts(&self) -> BTreeSet<BlobRef> {
+        let fonts = self.program.contents.values().flat_map(|content| match &content.source {
+            Source::Scene { fonts, .. } => fonts.as_slice(),
+            Source::Composed(_) => &[],
+        });
+        fonts.copied().collect()
     }
 
     /// The files of its loops' own sounds.
@@ -86,7 +102,49 @@ impl Store {
             let complete = [saved].into_iter().chain(&saved.earlier).filter(|edition| edition.is_complete);
             blobs.trust(complete.flat_map(|edition| edition.blobs()), saved_at);
         }
-        Ok(Self { blobs, folder: folder.into(), secret: secret(folder)?, saved: Mutex::new(saved), _lock: lock })
+        let journal: Option<Journal> = read(folder, JOURNAL);
+        Ok(Self {
+            blobs,
+            folder: folder.into(),
+            secret: secret(folder)?,
+            saved: Mutex::new(saved),
+            previous_ending: journal.as_ref().map(|journal| journal.ending.unwrap_or(Ending::Abrupt)),
+            journal: Mutex::new(Journal { ending: None, ..journal.unwrap_or_default() }),
+            run_id: hex::encode(rand::random::<[u8; 10]>()),
+            _lock: lock,
+        })
+    }
+
+    /// Names this run.
+    pub fn run_id(&self) -> &str {
+        &self.run_id
+    }
+
+    /// How the run before it ended, if there was one.
+    pub fn previous_ending(&self) -> Option<Ending> {
+        self.previous_ending
+    }
+
+    /// What the next run would find.
+    pub fn journal(&self) -> Journal {
+        self.journal.lock().clone()
+    }
+
+    /// Changes that, so that it outlasts a power cut. If it cannot be written, it is with the next change.
+    pub fn amend_journal(&self, change: impl FnOnce(&mut Journal)) -> io::Result<()> {
+        let mut journal = self.journal.lock();
+        change(&mut journal);
+        self.replace(JOURNAL, &serde_json::to_vec(&*journal)?)
+    }
+
+    /// Where the folder's file of this name is.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Writes that file, so that a power cut leaves either the old one or the new.
+    pub fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        replace(&self.folder, name, bytes)
     }
 
     /// What this screen is known by to its server.

@@ -7,11 +7,11 @@ use placard_scene::{Document, Rect, Size};
 use serde_json::{Value, json};
 use url::Url;
 
-const NIGHT: &str = "#0b1120";
-const BRIGHT: &str = "#f8fafc";
+pub(super) const NIGHT: &str = "#0b1120";
+pub(super) const BRIGHT: &str = "#f8fafc";
 const PLAIN: &str = "#cbd5e1";
 const QUIET: &str = "#94a3b8";
-const ACCENT: &str = "#fbbf24";
+pub(super) const ACCENT: &str = "#fbbf24";
 
 /// A notice.
 #[derive(Clone, Debug, PartialEq)]
@@ -131,7 +131,7 @@ impl Sheet {
     }
 }
 
-fn style(size: u32, weight: u16, color: &str, align: &str) -> Value {
+pub(super) fn style(size: u32, weight: u16, color: &str, align: &str) -> Value {
     json!({ "fontSize": size, "fontWeight": weight, "color": color, "align": align })
 }
 

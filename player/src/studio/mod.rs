@@ -2,6 +2,7 @@
 
 mod card;
 mod fit;
+mod notice;
 
 use std::{
     panic::{self, AssertUnwindSafe},
@@ -15,6 +16,7 @@ use anyhow::{Context, anyhow};
 use bytes::Bytes;
 pub use card::Card;
 pub use fit::fitted;
+pub use notice::Notice;
 use placard_media::{Media, MediaSet, files, video};
 use placard_program::{BlobHash, BlobRef, LayerContent, MediaRef, Source};
 use placard_render::{Composed, Composer, Fonts, Layer, local, merge_stills};
@@ -140,6 +142,10 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
             let (document, media) = card.scene(*size);
             paint(&document, &Fonts::new(placard_media::fonts::bundled()), &media)
         }
+        Material::Notice(notice) => {
+            let (document, fonts) = (notice.scene(*size), fonts_at_hand(notice.text(), store));
+            Composer::new(0).compose(&document, &fonts, &MediaSet::new(), notice.area(*size).size())
+        }
     };
     // With all of its widgets left out, a scene would be a blank screen.
     let is_background = |layer: &Layer| layer.content == LayerContent::Solid(composition.background);
@@ -147,6 +153,16 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
         return Err(anyhow!(faults.join(". ")).into());
     }
     Ok(Composed { composition: merge_stills(composition), faults })
+}
+
+/// The bundled fonts and, for a text that may need more, those of the program and of this machine.
+fn fonts_at_hand(text: &str, store: Option<&Store>) -> Fonts {
+    let mut files = placard_media::fonts::bundled();
+    if let Some(store) = store.filter(|_| !text.is_ascii()) {
+        let sent = store.saved().map(|edition| edition.fonts()).unwrap_or_default();
+        files.extend(sent.into_iter().filter_map(|font| store.blobs.open(font)).chain(placard_media::fonts::system()));
+    }
+    Fonts::new(files)
 }
 
 /// A media item whose files are in the cache, and intact.

@@ -1,105 +1,34 @@
 //! The main thread: it sleeps until an event or a deadline, then lets playback take a step and draws the result.
 
-use std::io::Write;
+mod messages;
 
-use anyhow::Context;
-use placard_program::{BlobHash, checkin::Showing};
-use placard_render::{Bitmap, Composed};
-use placard_scene::Size;
-use tokio::sync::{oneshot, watch};
+use std::{io::Write, sync::atomic::Ordering::Relaxed};
+
+use messages::Wanted;
+pub use messages::{Captured, Event, FrameCounts, Outlets, Remote, Status};
+use placard_program::checkin::Trouble;
+use placard_render::{Frame, cpu};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy},
+    event_loop::{ActiveEventLoop, ControlFlow},
     window::WindowId,
 };
 
 use crate::{
     clock::Clock,
+    device::Wish,
+    fault::Fault,
     options::Options,
     output::{Outcome, Output},
     playback::{Playback, Projector},
     show::Show,
     speaker::Speaker,
-    studio::{Failure, Studio},
+    studio::Studio,
 };
 
 /// How long a capture waits for the screen to come to rest, before it takes whatever is there.
 const CAPTURE_PATIENCE_MS: f64 = 20_000.0;
-
-/// What other threads tell the main one.
-pub enum Event {
-    /// Play this from now on.
-    Play(Box<Show>),
-    /// The studio has finished its order.
-    Composed(Result<Composed, Failure>),
-    /// The cache has gained a file.
-    FileArrived(BlobHash),
-    /// The wall clock has been set.
-    ClockSet,
-    /// The server is lost, and last answered at this wall time. With none, it is back.
-    Unconfirmed(Option<i64>),
-    /// Compose and draw everything again.
-    Redraw,
-    /// Capture the screen once it is at rest.
-    Capture(oneshot::Sender<anyhow::Result<Captured>>),
-    /// A video has a picture that was waited for.
-    Decoded,
-    /// This is all that is wrong with the sound.
-    SoundFaults(Vec<String>),
-    /// End the process.
-    Quit,
-}
-
-/// What was presented.
-pub struct Captured {
-    /// The picture, upright.
-    pub picture: Bitmap,
-    /// The server's content in it.
-    pub showing: Option<Showing>,
-}
-
-/// What the main thread tells the link. The size is empty until there is a window.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Status {
-    /// The picture's size, after rotation.
-    pub size: Size,
-    /// `gpu` or `cpu`.
-    pub renderer: &'static str,
-    /// The graphics adapter.
-    pub adapter: Option<String>,
-    /// What has decoded the latest video.
-    pub video_decoder: Option<&'static str>,
-    /// The server's content on screen.
-    pub showing: Option<Showing>,
-    /// The latest revision of which an everyday level has been on air.
-    pub proven: Option<String>,
-    /// What is going wrong.
-    pub faults: Vec<String>,
-}
-
-/// Reaches the main thread from any other.
-#[derive(Clone)]
-pub struct Remote(EventLoopProxy<Event>);
-
-impl Remote {
-    /// Wraps the event loop's proxy.
-    pub fn new(proxy: EventLoopProxy<Event>) -> Self {
-        Self(proxy)
-    }
-
-    /// Sends an event. Once the window has closed the process is ending, and nobody needs it.
-    pub fn send(&self, event: Event) {
-        drop(self.0.send_event(event));
-    }
-
-    /// The screen, once it is at rest.
-    pub async fn capture(&self) -> anyhow::Result<Captured> {
-        let (reply, captured) = oneshot::channel();
-        self.send(Event::Capture(reply));
-        captured.await.context("the player is closing")?
-    }
-}
 
 /// The state of the main thread.
 pub struct App {
@@ -109,33 +38,40 @@ pub struct App {
     studio: Studio,
     speaker: Speaker,
     sound_faults: Vec<String>,
-    status: watch::Sender<Status>,
+    outlets: Outlets,
+    /// How often the screen has been told to go off or on.
+    switches: u32,
     output: Option<Output>,
     /// The steady time before which no frame is drawn, whatever happens.
     next_frame_ms: f64,
     /// Those who wait for a capture, each with the steady time at which its patience ends.
-    captures: Vec<(f64, oneshot::Sender<anyhow::Result<Captured>>)>,
+    captures: Vec<(f64, Wanted)>,
     ending: anyhow::Result<()>,
 }
 
 impl App {
-    /// An app that will open its window when the event loop starts.
+    /// An app that will open its window when the event loop starts. The screen may have been switched off before.
     pub fn new(
         options: Options,
         show: Show,
+        off_since_ms: Option<i64>,
         clock: Clock,
         studio: Studio,
-        status: watch::Sender<Status>,
+        outlets: Outlets,
         remote: Remote,
     ) -> Self {
+        let speaker = Speaker::new(clock.instant(0.0), remote.clone());
+        let mut playback = Playback::new(show, Projector::new(move || remote.send(Event::Decoded)));
+        playback.switch(off_since_ms);
         Self {
-            speaker: Speaker::new(clock.instant(0.0), remote.clone()),
-            playback: Playback::new(show, Projector::new(move || remote.send(Event::Decoded))),
+            speaker,
+            playback,
             options,
             clock,
             studio,
             sound_faults: Vec::new(),
-            status,
+            outlets,
+            switches: 0,
             output: None,
             next_frame_ms: 0.0,
             captures: Vec::new(),
@@ -171,8 +107,20 @@ impl App {
         self.speaker.play(step.score);
         step.order.into_iter().for_each(|order| self.studio.order(order));
 
+        let lighting = self.playback.lighting();
+        if let Some(panel) = &mut self.outlets.panel {
+            panel.set(Wish {
+                is_on: lighting.reason.is_none(),
+                is_emergency: lighting.is_emergency,
+                commands: self.switches,
+            });
+        }
+
+        let bare = step.notice.as_ref().and_then(|_| step.frame.clone());
+        let over = step.notice.into_iter().flat_map(|notice| notice.quads);
+        let frame = step.frame.map(|frame| Frame { quads: frame.quads.into_iter().chain(over).collect(), ..frame });
         let (mut wake_ms, mut is_shown) = (step.wake_ms, true);
-        if let Some(Outcome::Retry(pause_ms)) = step.frame.map(|frame| output.present(frame, rotation)) {
+        if let Some(Outcome::Retry(pause_ms)) = frame.map(|frame| output.present(frame, rotation)) {
             self.next_frame_ms = self.clock.now().steady_ms + pause_ms;
             (wake_ms, is_shown) = (Some(self.next_frame_ms), false);
         } else if wake_ms.is_some_and(|wake_ms| wake_ms <= now.steady_ms) {
@@ -184,15 +132,25 @@ impl App {
 
         let showing = if is_shown { self.playback.showing() } else { None };
         let is_at_rest = is_shown && step.is_at_rest;
-        for (_, reply) in self.captures.extract_if(.., |(until_ms, _)| is_at_rest || *until_ms <= now.steady_ms) {
-            drop(reply.send(output.capture().map(|picture| Captured { picture, showing: showing.clone() })));
+        for (_, wanted) in self.captures.extract_if(.., |(until_ms, _)| is_at_rest || *until_ms <= now.steady_ms) {
+            let bare = bare.as_ref().filter(|_| !wanted.with_notice);
+            let picture = bare.map_or_else(|| output.capture(), |bare| Ok(cpu::draw(bare)));
+            drop(wanted.reply.send(picture.map(|picture| Captured { picture, showing: showing.clone() })));
         }
-        let faults =
-            self.playback.faults().into_iter().chain(output.fault()).chain(self.sound_faults.clone()).collect();
+        if let Some(plays) = &self.outlets.plays {
+            plays.observe(self.playback.sightings(now.steady_ms), self.playback.misses(), is_shown);
+        }
+        self.outlets.frames.presented.store(output.frames(), Relaxed);
+        self.outlets.frames.dropped.store(self.playback.projector.dropped(), Relaxed);
+        let faults = (self.playback.faults().into_iter().map(|fault| Fault::new(Trouble::Playback, fault)))
+            .chain(output.fault().map(|fault| Fault::new(Trouble::Device, fault)))
+            .chain(self.sound_faults.iter().map(|fault| Fault::new(Trouble::Device, fault.clone()).unseen()))
+            .collect();
+        let (off_by, lapsed_off_ms) = (lighting.off_by(), self.playback.lapsed_off_ms());
         let (renderer, video_decoder) = (output.renderer_name(), self.playback.projector.decoder());
         let (adapter, proven) = (output.adapter(), self.playback.proven());
-        let status = Status { size, renderer, adapter, video_decoder, showing, proven, faults };
-        self.status.send_if_modified(|known| std::mem::replace(known, status) != *known);
+        let status = Status { size, renderer, adapter, video_decoder, showing, proven, faults, off_by, lapsed_off_ms };
+        self.outlets.status.send_if_modified(|known| std::mem::replace(known, status) != *known);
 
         let wakes = wake_ms.into_iter().chain(self.captures.iter().map(|(until_ms, _)| *until_ms));
         wakes.reduce(f64::min).map(|wake_ms| wake_ms.max(self.next_frame_ms))
@@ -221,7 +179,12 @@ impl ApplicationHandler<Event> for App {
                 self.playback.recompose();
                 self.output.iter_mut().for_each(Output::invalidate);
             }
-            Event::Capture(reply) => self.captures.push((steady_ms + CAPTURE_PATIENCE_MS, reply)),
+            Event::Capture(wanted) => self.captures.push((steady_ms + CAPTURE_PATIENCE_MS, wanted)),
+            Event::Notice(notice, length_ms, receipt) => self.playback.notices.post(notice, length_ms, receipt),
+            Event::Switch(off_since_ms) => {
+                self.playback.switch(off_since_ms);
+                self.switches += 1;
+            }
             Event::Decoded | Event::ClockSet => {}
             Event::SoundFaults(faults) => self.sound_faults = faults,
             Event::Quit => events.exit(),
@@ -244,6 +207,7 @@ impl ApplicationHandler<Event> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.outlets.plays.iter().for_each(|plays| plays.observe(Vec::new(), Vec::new(), false));
         // A GPU's surface must end before the connection to the display does.
         if let Some(presented) = self.output.take().map(|output| output.frames()) {
             let dropped = self.playback.projector.dropped();
