@@ -3,15 +3,17 @@
 use std::{
     error::Error as StdError,
     net::{IpAddr, SocketAddr},
+    path::Path,
     sync::{Arc, LazyLock},
     time::Duration,
 };
 
+use anyhow::{Context, ensure};
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use ipnet::IpNet;
 use reqwest::{
-    StatusCode,
+    Certificate, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     redirect,
 };
@@ -92,7 +94,7 @@ impl From<reqwest::Error> for Unreachable {
 struct Guard(Arc<[IpNet]>);
 
 impl Outbound {
-    pub fn new(allowed: &[IpNet]) -> anyhow::Result<Self> {
+    pub fn new(allowed: &[IpNet], authorities: Option<&Path>) -> anyhow::Result<Self> {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and easy to cross-compile")]
         let provider = rustls::crypto::ring::default_provider();
         // This fails only if a provider is installed already.
@@ -103,12 +105,15 @@ impl Outbound {
             Err(refusal) => attempt.error(refusal),
             Ok(()) => redirect::Policy::limited(MAX_REDIRECTS).redirect(attempt),
         };
+        let read = |file| certificates(file).with_context(|| format!("cannot trust {}", file.display()));
+        let authorities = authorities.map(read).transpose()?.unwrap_or_default();
         let client = |redirects| {
             reqwest::Client::builder()
                 .user_agent(concat!("placard/", env!("CARGO_PKG_VERSION")))
                 // A proxy would resolve names itself, out of the guard's sight.
                 .no_proxy()
                 .referer(false)
+                .tls_certs_merge(authorities.clone())
                 .dns_resolver(guard.clone())
                 .redirect(redirects)
                 .connect_timeout(CONNECT)
@@ -209,6 +214,12 @@ impl Resolve for Guard {
             }
         })
     }
+}
+
+fn certificates(file: &Path) -> anyhow::Result<Vec<Certificate>> {
+    let found = Certificate::from_pem_bundle(&std::fs::read(file)?)?;
+    ensure!(!found.is_empty(), "it holds no certificate in PEM");
+    Ok(found)
 }
 
 fn innermost<'a>(error: &'a (dyn StdError + 'static)) -> &'a (dyn StdError + 'static) {

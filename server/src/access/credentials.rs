@@ -83,14 +83,20 @@ pub fn sealing_key(bearer: &str) -> [u8; 32] {
 
 /// The caller behind a bearer token at a door.
 pub async fn authenticate(services: &Services, bearer: Option<&str>, door: Door) -> Result<Arc<Caller>> {
-    let hint =
-        "Send `Authorization: Bearer KEY`. The owner's key is in the file owner.key in the server's data folder.";
+    let hint = "Connect with OAuth, or send `Authorization: Bearer KEY`. The owner's key is in the file owner.key in the \
+                server's data folder.";
     let bearer = bearer.ok_or_else(|| Kind::Unauthenticated.because("The request has no credential.", hint))?;
-    let (hash, key) = (secret::hash(bearer), sealing_key(bearer));
+    let (bearer, now) = (bearer.to_owned(), services.clock.now());
     let find = move |tx: Tx| {
-        let id = tx.find("SELECT id FROM credentials WHERE secret_hash = $1 AND kind = 'key'", &[&hash])?;
-        id.map_or(Ok(None), |id| caller(tx, &id, key))?.map(|caller| holds::apply(tx, caller, door)).transpose()
+        let sql = "SELECT id FROM credentials WHERE secret_hash = $1 AND kind = 'key'";
+        let held = match tx.find(sql, &[&secret::hash(&bearer)])? {
+            Some(id) => Some((id, sealing_key(&bearer))),
+            None => super::oauth::holder(tx, &bearer, door, now)?,
+        };
+        held.map_or(Ok(None), |(id, key)| caller(tx, &id, key))?.map(|caller| holds::apply(tx, caller, door)).transpose()
     };
     let wrong = || Kind::Unauthenticated.because("The credential is wrong, has expired or has been revoked.", hint);
-    services.db.read(find).await?.map(Arc::new).ok_or_else(wrong)
+    let caller = services.db.read(find).await?.ok_or_else(wrong)?;
+    services.last_uses.note(&caller.credential);
+    Ok(Arc::new(caller))
 }

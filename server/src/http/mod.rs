@@ -1,6 +1,6 @@
 //! The HTTP door: REST and its description, the screens' endpoints, and the web display's pages.
 
-mod download;
+pub mod download;
 pub mod oauth;
 mod openapi;
 mod player;
@@ -45,6 +45,7 @@ pub fn router(pipeline: &Arc<Pipeline>, screens: Arc<Screens>, more: Router) -> 
         .route("/healthz", get(async || axum::Json(serde_json::json!({ "status": "ok" }))))
         .route("/v1/openapi.json", get(async || ([(header::CONTENT_TYPE, "application/json")], description)))
         .merge(rest::routes(pipeline))
+        .merge(oauth::routes(pipeline))
         .merge(player::routes(screens))
         .merge(web::routes(pipeline.services.clone()))
         .merge(upload_link::routes(pipeline.services.clone()))
@@ -71,8 +72,12 @@ async fn correlate(mut request: Request, next: Next) -> Response {
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    authorization(headers, "bearer")
+}
+
+fn authorization<'a>(headers: &'a HeaderMap, wanted: &str) -> Option<&'a str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    scheme.eq_ignore_ascii_case(wanted).then(|| token.trim())
 }
 
 pub async fn authenticate(pipeline: &Pipeline, headers: &HeaderMap, door: Door) -> Result<Arc<Caller>> {

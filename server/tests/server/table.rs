@@ -58,6 +58,7 @@ pub const REFERENCES: &[&str] = &[
     "items",
     "from",
     "deletedId",
+    "reviewId",
 ];
 
 impl World {
@@ -149,8 +150,25 @@ impl World {
             "command": "refresh",
             "level": "read",
         });
-        Self([fields, people, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
+        // Last, so that they are up to date.
+        let replacement = owner.new_key("propose", None).await.request(Method::PUT, &format!("/v1/media/{media}/file"));
+        let own = held_proposal(owner, owner).await;
+        let reviews = json!({
+            "reviewId": Reply::to(replacement.body(samples::png(8, 8, samples::BLUE))).await.pending(),
+            "get_review.reviewId": own,
+            "withdraw_review.reviewId": own,
+            "reason": "Not now",
+        });
+        Self([fields, reviews, people, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
     }
+}
+
+/// The id of a review that a key with the manage level has made, over MCP while the organization held assistants.
+pub async fn held_proposal(owner: &Api, proposer: &Api) -> String {
+    owner.post("/v1/holds", json!({})).await.ok();
+    let review = proposer.confirm("create_location", json!({ "name": "Proposed" })).await.pending();
+    owner.post("/v1/holds/lift", json!({})).await.ok();
+    review
 }
 
 pub async fn operations(api: &Api) -> Vec<Operation> {
