@@ -91,8 +91,28 @@ pub fn withhold(tx: Tx, id: &str, fault: &str) -> Result<()> {
 
 /// Forgets content. What used it still says so, and plays on without it.
 pub fn remove(tx: Tx, id: &str) -> Result<()> {
+    keep_name(tx, id)?;
     tx.run("DELETE FROM content WHERE organization_id = $org AND id = $1", &[&id])?;
     tx.run("DELETE FROM uses WHERE organization_id = $org AND user_id = $1", &[&id]).map(drop)
+}
+
+/// Keeps the name of content that is about to be deleted, as screens may yet report having played it.
+pub fn keep_name(tx: Tx, id: &str) -> Result<()> {
+    let sql = "INSERT INTO former_content SELECT id, $org, kind, name FROM content WHERE organization_id = $org AND id = $1
+               ON CONFLICT (id) DO UPDATE SET name = excluded.name";
+    tx.run(sql, &[&id]).map(drop)
+}
+
+/// Content that exists, or once did.
+#[derive(Deserialize)]
+pub struct Known {
+    pub kind: ContentKind,
+    pub name: String,
+}
+
+pub fn last_known(tx: Tx, id: &str) -> Result<Option<Known>> {
+    let from = |table| tx.find(&format!("SELECT kind, name FROM {table} WHERE organization_id = $org AND id = $1"), &[&id]);
+    from("content")?.map_or_else(|| from("former_content"), |known| Ok(Some(known)))
 }
 
 pub fn published(tx: Tx, id: &str) -> Result<Option<Published>> {

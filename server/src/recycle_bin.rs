@@ -88,6 +88,7 @@ impl<'a> Discard<'a> {
         let names: Vec<_> = aliases.iter().map(String::as_str).chain([id]).collect();
         cx.warn_of_uses(&names)?;
         let (uses, restorable_until) = (content::uses_of(cx.tx, &names)?, cx.now + KEPT);
+        content::keep_name(cx.tx, id)?;
         let places = [(kind.table(), "id"), ("content", "id"), ("uses", "user_id"), ("claims", "owner_id")];
         let rows = Json(Bundle::take(cx.tx, &places, id)?);
         cx.tx.run(

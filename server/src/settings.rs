@@ -35,6 +35,9 @@ pub struct Settings {
     /// A private range, such as 10.0.0.0/8, from which files may be fetched and to which webhooks may go; repeat it for more
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     pub allow_fetch: Vec<IpNet>,
+    /// A PEM file of certificate authorities that fetches and webhooks trust, beside the system's
+    #[arg(long, value_name = "FILE")]
+    pub trust_authority: Option<PathBuf>,
     /// The origin of a page or app, such as https://chat.example.org, that may call MCP; repeat it for more
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_origin: Vec<String>,

@@ -15,6 +15,10 @@ pub fn urgent_if<F: Future>(is_urgent: bool, work: F) -> impl Future<Output = F:
     IS_URGENT.scope(is_urgent, work)
 }
 
+pub fn is_urgent() -> bool {
+    IS_URGENT.try_get().unwrap_or(false)
+}
+
 /// Hands out places in the order in which they were asked for, urgent work first.
 pub struct Turns {
     /// Ordinary work queues here, so that only urgent work ever queues for `places`.
@@ -36,8 +40,7 @@ impl Turns {
 
     pub async fn take(&self) -> Result<Turn> {
         let take = async |semaphore: &Arc<Semaphore>| semaphore.clone().acquire_owned().await.map_err(Error::internal);
-        let is_urgent = IS_URGENT.try_get().unwrap_or(false);
-        let _ordinary = if is_urgent { None } else { Some(take(&self.ordinary).await?) };
+        let _ordinary = if is_urgent() { None } else { Some(take(&self.ordinary).await?) };
         Ok(Turn { _place: take(&self.places).await?, _ordinary })
     }
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 use placard_program::checkin::{Answer, CheckIn, Command, HOLD_MS, PROTOCOL, Pairing};
 use tokio::time::{Instant, sleep_until};
 
-use super::{Held, Screen, Screens, strangers::Standing};
+use super::{Held, Screen, Screens, measurements, strangers::Standing};
 use crate::{
     db::Tx,
     displays::links,
     error::Result,
     fleet::{self, commands},
-    presence::Report,
+    presence::{Report, Visit},
     programs::emergencies,
 };
 
@@ -26,6 +26,7 @@ impl Screens {
     pub async fn check_in(&self, screen: &Screen, check_in: CheckIn) -> Result<Answer> {
         self.check_ins.spend(&screen.secret_hash)?;
         let (services, mut check_in, arrived) = (&*self.services, bounded(check_in), Instant::now());
+        measurements::bound(&mut check_in, services.clock.now());
         let deadline = arrived + Duration::from_millis(if check_in.prompt { 0 } else { HOLD_MS });
         let answer = |revision: String| Answer {
             protocol: PROTOCOL,
@@ -38,6 +39,7 @@ impl Screens {
             plays_settled: false,
         };
         let (mut listener, mut visit) = (services.wakes.listen(&screen.secret_hash), None);
+        let mut plays_settled = false;
         loop {
             let is_over = Instant::now() >= deadline || services.stopping.is_cancelled();
             let mut look_again_at = deadline;
@@ -50,15 +52,25 @@ impl Screens {
                 Some((display, mut commands)) => {
                     let has_results = !check_in.results.is_empty();
                     if visit.is_none() {
-                        let CheckIn { capabilities, showing, faults, .. } = check_in.clone();
-                        visit = Some(services.presence.visit(&display.id, Report { capabilities, showing, faults }));
+                        let (plays, health) = (std::mem::take(&mut check_in.plays), check_in.health.take());
+                        let CheckIn { capabilities, showing, faults, power, run, .. } = check_in.clone();
+                        let report = Report { capabilities, showing, faults, power, run };
+                        visit = Some(services.presence.visit(&display.id, report, health));
                         self.record(screen, &display, &check_in).await?;
+                        // News, which may be an emergency, does not wait for tallies. The screen sends them again.
+                        tokio::select! {
+                            biased;
+                            is_stored = fleet::plays::take(services, &display.organization_id, &display.id, plays) => {
+                                plays_settled = is_stored;
+                            }
+                            () = listener.woken() => continue,
+                        }
                     }
                     commands.retain(|command| check_in.results.iter().all(|result| result.id != command.id));
                     let revision = fleet::revision(&display.id, display.revision, &check_in.capabilities);
                     let is_new = check_in.revision.as_ref() != Some(&revision);
                     let has_orders = commands.iter().any(|command| !check_in.running.contains(&command.id));
-                    if is_new || has_orders || has_results || is_over {
+                    if is_new || has_orders || has_results || plays_settled || is_over {
                         let program = if is_new {
                             // This build may be waiting behind renders, which one with an emergency in it passes.
                             let mut emergency = services.wakes.listen(&emergencies::topic(&display.organization_id));
@@ -72,7 +84,8 @@ impl Screens {
                         program.iter().for_each(|program| self.upkeep.sent(&display, program));
                         let commands =
                             commands::deliver(services, display.scope(), commands, &check_in.running).await?;
-                        return Ok(Answer { program, commands, ..answer(revision) });
+                        visit.into_iter().for_each(Visit::answer);
+                        return Ok(Answer { program, commands, plays_settled, ..answer(revision) });
                     }
                 }
                 None if listener.topic() != screen.secret_hash => {

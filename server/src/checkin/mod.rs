@@ -1,6 +1,7 @@
 //! The screens' own door: check-ins, blobs and captures. It goes round the operation pipeline, on budgets of its own.
 
 mod holding;
+mod measurements;
 mod programs;
 mod strangers;
 mod streams;

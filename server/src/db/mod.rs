@@ -118,7 +118,9 @@ fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
     let done = Tx::new(&transaction).one::<usize>("SELECT count(*) FROM migrations", &[])?;
     ensure!(done <= MIGRATIONS.len(), "the database was written by a later version of Placard; run that version");
     for (number, sql) in (1_u32..).zip(MIGRATIONS).skip(done) {
-        transaction.execute_batch(sql).with_context(|| format!("migration {number} failed"))?;
+        // A table that is marked so is stored in the order of its key, which only SQLite can be told.
+        let sql = sql.replace("/* in key order */", "WITHOUT ROWID");
+        transaction.execute_batch(&sql).with_context(|| format!("migration {number} failed"))?;
         Tx::new(&transaction).run("INSERT INTO migrations VALUES ($1)", &[&number])?;
     }
     Ok(transaction.commit()?)

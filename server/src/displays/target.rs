@@ -34,6 +34,14 @@ pub struct Target {
 }
 
 impl Target {
+    /// Whether it is `all: true`, and nothing else.
+    pub fn is_all(&self) -> bool {
+        matches!(
+            self,
+            Self { display_id: None, display_ids: None, group_id: None, location_id: None, tag: None, all: Some(true) }
+        )
+    }
+
     /// The displays that it means now. There is at least one.
     pub fn displays(self, tx: Tx) -> Result<Vec<DisplayId>> {
         let select = |condition: &str, params: &[&dyn Param]| {

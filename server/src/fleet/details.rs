@@ -1,22 +1,28 @@
 //! One display in full.
 
-use placard_program::checkin::Capabilities;
+use placard_program::checkin::{Capabilities, Health, Power};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{captures, commands, diagnosis::Diagnosis};
+use super::{
+    captures, commands,
+    diagnosis::{Diagnosis, Facts},
+    outages::{self, Outage},
+    panels,
+};
 use crate::{
     clock::Time,
     content::{self, Summary},
-    db::Tx,
+    db::{Scope, Tx},
     displays::{self, Display},
     error::Result,
     id::DisplayId,
     operation::{Call, Class, Permission, Query, Spec},
 };
 
-/// Gets a display's status, what it can do, what it is playing, its last commands, and a diagnosis if something is
-/// wrong. Next, ask explain_display why it shows that, see its screen with capture_screenshot, or change it with
+/// Answers "why is this screen blank?" with one likely cause, its evidence and next steps. It also has the display's
+/// status, what it plays and can do, its health and power, and its last outages and commands.
+/// Next, ask explain_display why it shows that, see its screen with capture_screenshot, or change it with
 /// set_program.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -37,6 +43,12 @@ pub struct Details {
     /// What it last reported to be on screen.
     playing: Option<Playing>,
     diagnosis: Diagnosis,
+    /// What it last measured. Its decoder and adapter are among its capabilities.
+    health: Option<Health>,
+    /// Whether its screen was lit, as it last reported.
+    power: Option<Power>,
+    /// The last five, newest first.
+    outages: Vec<Outage>,
     last_screenshot_at: Option<Time>,
     commands: Vec<commands::Record>,
 }
@@ -64,12 +76,14 @@ impl Query for GetDisplay {
 
     async fn answer(self, call: &Call) -> Result<Details> {
         call.services.presence.save_news().await?;
-        let now = call.services.clock.now();
-        call.read(move |tx| details(tx, &self.display_id, now)).await
+        let (now, scope) = (call.services.clock.now(), call.caller.scope.clone());
+        let health = call.services.presence.health(&self.display_id);
+        call.services.db.read(move |tx| details(tx, &scope, &self.display_id, health, now)).await
     }
 }
 
-fn details(tx: Tx, id: &DisplayId, now: Time) -> Result<Details> {
+fn details(server_tx: Tx, scope: &Scope, id: &DisplayId, fresh: Option<Health>, now: Time) -> Result<Details> {
+    let tx = server_tx.within(scope);
     let display = displays::get(tx, id, now)?;
     let reported = super::reported(tx, id)?;
     let playing = reported.as_ref().and_then(|(report, due)| {
@@ -77,12 +91,32 @@ fn details(tx: Tx, id: &DisplayId, now: Time) -> Result<Details> {
         Some(Playing { content_id: showing.content_id, version: showing.version, up_to_date: showing.revision == *due })
     });
     let is_up_to_date = playing.as_ref().is_some_and(|playing| playing.up_to_date);
-    let (capabilities, faults) = reported.map(|(report, _)| (report.capabilities, report.faults)).unzip();
+    let (has_reported, report) = (reported.is_some(), reported.map(|(report, _)| report).unwrap_or_default());
+    let sql =
+        "SELECT health, mismatch_since FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1";
+    let (saved, mismatch_since) = tx.one(sql, &[id])?;
+    let (health, outages) = (fresh.or(saved), outages::recent(tx, id, now)?);
+    let facts = Facts {
+        display: &display,
+        report: &report,
+        health: health.as_ref(),
+        is_up_to_date,
+        outage: outages.first(),
+        mismatch_since,
+        power_since: panels::changed_at(tx, id)?,
+        is_server_new: outages::grace_until(server_tx)?.is_some_and(|until| now < until),
+        is_pinned: scope.pin.is_some(),
+        now,
+    };
+    let diagnosis = Diagnosis::of(tx, &facts)?;
     Ok(Details {
         local_time: display.time_zone.local(now.0),
-        capabilities,
+        power: has_reported.then_some(report.power),
+        capabilities: has_reported.then_some(report.capabilities),
         default: display.default_content_id.as_ref().map_or(Ok(None), |content| content::find(tx, content))?,
-        diagnosis: Diagnosis::of(tx, &display, is_up_to_date, faults.unwrap_or_default(), now)?,
+        diagnosis,
+        health,
+        outages,
         playing,
         last_screenshot_at: captures::latest(tx, id)?.map(|capture| capture.captured_at),
         commands: commands::records(tx, id, None, now)?,

@@ -7,7 +7,11 @@ use axum::{
 };
 use placard_program::BlobRef;
 
-use crate::{blobs::Blobs, error::Result, operation::Download};
+use crate::{
+    blobs::Blobs,
+    error::Result,
+    operation::{Download, Spreadsheet},
+};
 
 pub async fn blob(blobs: &Blobs, blob: BlobRef, request: &HeaderMap) -> Result<Response> {
     let tag = format!("\"{}\"", blob.hash);
@@ -40,10 +44,23 @@ pub async fn blob(blobs: &Blobs, blob: BlobRef, request: &HeaderMap) -> Result<R
     })
 }
 
-/// The same, to be saved under its name.
-pub async fn attachment(blobs: &Blobs, file: Download, request: &HeaderMap) -> Result<Response> {
-    let mut response = blob(blobs, file.blob, request).await?;
-    let name = url::form_urlencoded::byte_serialize(file.name.as_bytes()).collect::<String>().replace('+', "%20");
+/// What an operation answers with, if that is a file.
+#[derive(serde::Deserialize)]
+#[serde(untagged)]
+pub enum Attachment {
+    Stored(Download),
+    Spreadsheet(Spreadsheet),
+}
+
+/// Sends a file to be saved under its name.
+pub async fn attachment(blobs: &Blobs, file: Attachment, request: &HeaderMap) -> Result<Response> {
+    let (name, mut response) = match file {
+        Attachment::Stored(file) => (file.name, blob(blobs, file.blob, request).await?),
+        Attachment::Spreadsheet(Spreadsheet { name, csv }) => {
+            (name, ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], csv).into_response())
+        }
+    };
+    let name = url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20");
     let disposition = HeaderValue::try_from(format!("attachment; filename*=UTF-8''{name}")).expect("it is ASCII");
     response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
     Ok(response)

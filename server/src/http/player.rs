@@ -21,7 +21,7 @@ use crate::{
     error::{Error, Result},
 };
 
-const MAX_CHECK_IN_BYTES: usize = 256 << 10;
+const MAX_CHECK_IN_BYTES: usize = 512 << 10;
 const MAX_CAPTURE_BYTES: usize = 64 << 20;
 
 pub fn routes(screens: Arc<Screens>) -> Router {

@@ -70,7 +70,8 @@ async fn call(
                 |_| Error::invalid("dryRun", "`dryRun` is true or false.", "Write ?dryRun=true for a preview.");
             request.is_preview = text.parse().map_err(unclear)?;
         } else {
-            let value = typed(&entry.input_schema()["properties"][&*name], &text);
+            let fields = &entry.input_schema()["properties"];
+            let value = typed(fields.get(&*name).unwrap_or(&fields["target"]["properties"][&*name]), &text);
             request.input.insert(name.into_owned(), value);
         }
     }
@@ -104,7 +105,7 @@ async fn call(
 /// A path or query value as the type that its field has. One that does not fit stays text, for the pipeline to name.
 fn typed(schema: &Value, text: &str) -> Value {
     match schema["type"].as_str() {
-        Some("integer" | "number" | "boolean") => text.parse().unwrap_or_else(|_| text.into()),
+        Some("integer" | "number" | "boolean" | "object") => text.parse().unwrap_or_else(|_| text.into()),
         Some("array") => text.split_terminator(',').map(|item| typed(&schema["items"], item)).collect(),
         _ => text.into(),
     }

@@ -86,7 +86,7 @@ pub struct Spec {
     /// Whether the request's body is a file, with the input in the query.
     pub takes_file: bool,
     pub answers_image: bool,
-    /// Whether its output is a [`Download`], for which REST sends the file.
+    /// Whether its output is a [`Download`] or a [`Spreadsheet`], for which REST sends the file.
     pub answers_file: bool,
     /// Whether it has the server call another.
     pub reaches_outside: bool,
@@ -209,6 +209,13 @@ pub struct Download {
     pub name: String,
     #[schemars(skip)]
     pub blob: placard_program::BlobRef,
+}
+
+/// A CSV file that a call answers with.
+#[derive(Serialize, serde::Deserialize, JsonSchema)]
+pub struct Spreadsheet {
+    pub name: String,
+    pub csv: String,
 }
 
 impl Call {

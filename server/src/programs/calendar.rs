@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sheet::Sheet;
 pub use survey::{Course, Survey};
+pub use times::Times;
 
 use super::{
     campaigns,
