@@ -90,6 +90,8 @@ pub(super) async fn form(
                         }
                     }
                 }
+            }
+            div.columns {
                 fieldset {
                     legend { "Level" }
                     @for (level, title, meaning) in LEVELS {

@@ -1,4 +1,4 @@
-//! `placard serve`, `placard render` and `placard validate`, as real programs.
+//! `placard serve`, the operator's commands, `placard render` and `placard validate`, as real programs.
 
 use std::{
     fs,
@@ -17,6 +17,7 @@ use tokio::{
 use crate::{
     api::{Api, each, text},
     app::PATIENCE,
+    people::{PASSWORD, Person, path_of},
     samples::{self, BLUE, middle, showing},
     screen::Screen,
 };
@@ -85,6 +86,60 @@ async fn the_first_start_makes_an_organization_and_a_private_key_that_both_last(
     assert_eq!(second.owner.get("/v1/me").await.ok()["organization"], me["organization"]);
     assert_eq!(each(&second.owner.get("/v1/scenes").await.ok()["items"], "id"), [&*scene]);
     second.stop().await;
+}
+
+#[tokio::test]
+async fn each_start_prints_a_new_set_up_link_until_one_is_used() {
+    let folder = TempDir::new().unwrap();
+    let start = async || {
+        let server = Serving::start(&mut placard(folder.path(), SERVE)).await;
+        let link = server.printed.iter().find(|line| line.starts_with("Set-up link: http")).map(|line| path_of(line));
+        (server, link)
+    };
+    let (first, old) = start().await;
+    first.stop().await;
+    let (second, new) = start().await;
+    let (owner, old, new) = (Person::stranger(&second.owner, ""), old.unwrap(), new.unwrap());
+    let fields = [("organization", "Museum"), ("name", "Olive"), ("email", "o@example.org"), ("password", PASSWORD)];
+    for (link, status) in [(&old, 404), (&new, 303), (&new, 404)] {
+        assert_eq!(owner.post(link, &fields).await.status, status);
+    }
+    let me = second.owner.get("/v1/me").await.ok();
+    assert!(me["account"]["name"] == "Olive" && me["organization"]["name"] == "Museum", "{me}");
+    second.stop().await;
+    assert_eq!(start().await.1, None);
+}
+
+#[tokio::test]
+async fn the_operator_adds_an_organization_and_resets_a_password_while_the_server_runs() {
+    let folder = TempDir::new().unwrap();
+    assert!(refusal(folder.path(), "organization list --data data").await.contains("name its folder with --data"));
+    let server = Serving::start(&mut placard(folder.path(), SERVE)).await;
+    let say = async |command: &str| {
+        String::from_utf8(run(folder.path(), &format!("{command} --data data")).await.stdout).unwrap()
+    };
+    let created = say("organization create Library").await;
+    assert!(created.contains(&format!("Set-up link: {}/setup/", server.owner.url)), "{created}");
+    let id = created.split_whitespace().nth(1).unwrap();
+    assert!(say("organization list").await.contains(&format!("{id}  Library  (not set up)")));
+    let link = path_of(&say(&format!("organization setup-link {id}")).await);
+    let owner = Person::stranger(&server.owner, "lee@example.org");
+    assert_eq!(owner.page(&path_of(&created)).await.status, 404);
+    owner.post(&link, &[("name", "Lee"), ("email", &owner.email), ("password", PASSWORD)]).await;
+    assert!(owner.page("/").await.text().contains("<h1>Library</h1>"));
+    assert_eq!(server.owner.get("/v1/accounts").await.ok()["total"], 1);
+    assert!(refusal(folder.path(), &format!("organization setup-link {id} --data data")).await.contains("waits"));
+
+    assert!(refusal(folder.path(), "reset-password no@example.org --data data").await.contains("Nobody signs in as"));
+    let (link, lost) = (path_of(&say("reset-password LEE@example.org").await), Person::stranger(&server.owner, ""));
+    assert!(lost.page(&link).await.status == 200 && owner.is_signed_in().await);
+    for status in [303, 404] {
+        assert_eq!(lost.post(&link, &[("password", "a new password")]).await.status, status);
+    }
+    assert!(lost.is_signed_in().await && !owner.is_signed_in().await);
+    assert_eq!((owner.sign_in(PASSWORD).await.status, owner.sign_in("a new password").await.status), (400, 303));
+    assert!(refusal(folder.path(), SERVE).await.contains("another server is using the data folder"));
+    server.stop().await;
 }
 
 #[tokio::test]
