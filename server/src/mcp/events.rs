@@ -109,31 +109,41 @@ fn refusal(error: Error) -> ErrorData {
 }
 
 fn described(name: EventName) -> Value {
-    let id = |description: &str| json!({ "type": "string", "description": description });
-    let display = json!({ "displayId": id("The display.") });
+    let word = |description: &str| json!({ "type": "string", "description": description });
+    let display = json!({
+        "displayId": word("The display."),
+        "status": { "type": "string", "enum": ["offline", "online"] },
+        "outageId": word("The outage."),
+        "cause": word("Its cause, as far as that is known by then."),
+    });
+    let screenshot = json!({
+        "displayId": word("The display."),
+        "commandId": word("The command that asked for it."),
+        "capturedAt": { "type": "string", "format": "date-time" },
+    });
     let alert = json!({
-        "alertId": id("The alert."),
+        "alertId": word("The alert."),
         "kind": { "type": "string", "enum": AlertKind::ALL },
         "severity": { "type": "string", "enum": ["info", "warning", "critical"] },
         "status": { "type": "string", "enum": ["open", "closed"] },
-        "subjectId": id("The display, data source, campaign or group."),
+        "subjectId": word("The display, data source, campaign or group."),
         "muted": { "type": "boolean" },
-        "displayId": id("The display, if the alert has one."),
+        "displayId": word("The display, if the alert has one."),
     });
-    let review = json!({ "reviewId": id("The review."), "status": { "type": "string" } });
+    let review = json!({ "reviewId": word("The review."), "status": word("How it ended."), "credentialId": word("Who proposed it.") });
     let (description, payload) = match name {
         EventName::DisplayOffline => {
             ("A display has stopped checking in. Next, get_display gives the likely cause.", display)
         }
         EventName::DisplayOnline => ("A display that was offline has checked in again.", display),
         EventName::ScreenshotCaptured => {
-            ("A display has sent a screenshot. See it with get_player_screenshot.", display)
+            ("A display has sent a screenshot. See it with get_player_screenshot.", screenshot)
         }
         EventName::AlertOpened => ("Something has been wrong for a while. Read the alert with list_alerts.", alert),
         EventName::AlertClosed => ("The cause of an alert is gone.", alert),
         EventName::ReviewDecided => ("A change that this credential proposed has been decided.", review),
     };
-    let only = json!({ "displayId": id("Only events of this display, from list_displays.") });
+    let only = json!({ "displayId": word("Only events of this display, from list_displays.") });
     let arguments = if name == EventName::ReviewDecided { json!({}) } else { only };
     json!({
         "name": name,

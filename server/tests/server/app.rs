@@ -59,8 +59,14 @@ impl TestApp {
 
     /// Stops the server and starts another on the same data. It has a new port.
     pub async fn restart(self) -> Self {
+        self.restart_after(Duration::ZERO).await
+    }
+
+    /// The same, with this much time in between.
+    pub async fn restart_after(self, pause: Duration) -> Self {
         self.stop.cancel();
         self.serving.await.unwrap().unwrap();
+        self.clock.advance(pause);
         Self::open(self.settings, self.clock, self.folder).await
     }
 

@@ -116,16 +116,9 @@ pub(super) fn may_get(server_tx: Tx, receiver: &Receiver, display: Option<&Displ
     if !is_offered(name, &caller) || (is_alert && !AlertKind::deserialize(&data["kind"])?.is_shown_to(&caller)) {
         return Ok(false);
     }
-    let found: Option<u32> = if name == EventName::ReviewDecided {
-        let sql = "SELECT 1 FROM reviews WHERE organization_id = $org AND id = $1 AND credential_id = $2";
-        tx.find(sql, &[&data["reviewId"].as_str(), credential])?
-    } else if caller.scope.pin.is_some() {
-        tx.find(
-            "SELECT 1 FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1",
-            &[&display],
-        )?
-    } else {
-        return Ok(true);
-    };
-    Ok(found.is_some())
+    if name == EventName::ReviewDecided {
+        return Ok(data["credentialId"] == **credential);
+    }
+    let sql = "SELECT 1 FROM displays WHERE organization_id = $org AND $within(location_id) AND id = $1";
+    Ok(caller.scope.pin.is_none() || tx.find::<u32>(sql, &[&display])?.is_some())
 }
