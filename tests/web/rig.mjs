@@ -82,6 +82,18 @@ export function cutOff(page) {
   return page.route('**/v1/player/**', route => route.abort());
 }
 
+/** Adds each check-in that a page sends to a list. */
+export async function checkIns(page, list) {
+  await page.exposeFunction('checkedIn', text => list.push(JSON.parse(text)));
+  await page.addInitScript(() => {
+    const stringify = JSON.stringify;
+    JSON.stringify = value => {
+      if (value?.protocol && value.run) window.checkedIn(stringify(value));
+      return stringify(value);
+    };
+  });
+}
+
 /** Every video reaches a page as zeros. */
 export function spoilVideos(page) {
   return page.route(/blobs|video\.mp4/, async route => {
@@ -154,9 +166,22 @@ export function rig() {
       return proxies.at(-1);
     },
     /** What an assistant is told about a display's last screenshot. */
-    async screenshotFacts(displayId) {
+    async screenshotFacts(displayId, tool = 'get_player_screenshot') {
       const assistant = await connectAssistant(site.server);
-      return assistant.call('get_player_screenshot', { displayId }).finally(assistant.close);
+      return assistant.call(tool, { displayId }).finally(assistant.close);
+    },
+    /** The same for a new one, once the display is online. */
+    async capture(displayId) {
+      await until('the display to be online', async () => (await site.details(displayId)).status === 'online');
+      return site.screenshotFacts(displayId, 'capture_screenshot');
+    },
+    /** Sends a command, and gives its record once it has ended. */
+    async obey(displayId, command, fields) {
+      const { commandIds: [id] } = await site.call('POST', '/v1/commands', { target: { displayId }, command, ...fields });
+      return until(`${command} to end`, async () => {
+        const record = await site.call('GET', `/v1/commands/${id}`);
+        return record.endedAt && record;
+      });
     },
     screenshot: async displayId => decodePng(await site.call('POST', `/v1/displays/${displayId}/screenshot`, {})),
     preview: async (document, options) => decodePng(await site.call('POST', '/v1/renders', { document, ...options })),

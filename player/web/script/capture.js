@@ -1,6 +1,6 @@
 // Screenshots. A page cannot read the screen, so it draws the very elements that are on the stage, as they are posed.
 
-/** @typedef {{image: Blob, videoHidden: boolean}} Capture The flag says that a poster stands in for a playing video. */
+/** @typedef {{image: Blob, videoHidden: boolean, atMs: number}} Capture The flag says that a poster stands in for a playing video. */
 
 /**
  * An upright image of what is playing.
@@ -9,7 +9,7 @@
  * @param {'image/png' | 'image/jpeg'} type
  * @returns {Promise<Capture>}
  */
-function capture({ stage, clips }, longSide, type) {
+function capture({ stage, clips, equipment }, longSide, type) {
   return new Promise((resolve, reject) => {
     const { width, height } = stage.size;
     const shrink = Math.min(1, longSide / Math.max(width, height));
@@ -17,7 +17,8 @@ function capture({ stage, clips }, longSide, type) {
     context.scale(shrink, shrink);
     stage.draw(context);
     const videoHidden = clips.some(clip => clip.isHidden);
-    const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden }) : reject(new Error('the image could not be encoded')));
+    const atMs = Math.round(equipment.clock.now());
+    const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden, atMs }) : reject(new Error('the image could not be encoded')));
     context.canvas.toBlob(deliver, type, 0.8);
   });
 }

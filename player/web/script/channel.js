@@ -30,6 +30,10 @@ class Channel {
     this.kept = null;
     /** @type {?{picture: Picture, dueMs: number}} */
     this.upcoming = null;
+    /** @type {?Item} The item whose turn it is. */
+    this.due = null;
+    /** @type {?('skips' | 'failures')} Whether that lacks files, or could not be decoded. */
+    this.miss = null;
     /** @type {?string} Why the item that is due is not on the stage. */
     this.fault = null;
     /** Whether what is on the stage is about to be replaced. */
@@ -50,6 +54,27 @@ class Channel {
   get family() {
     const zones = this.stage.current ? this.stage.current.picture.zones : [];
     return [this, ...zones.map(zone => zone.channel)];
+  }
+
+  /**
+   * Those of its family that no `fullscreen` item hides.
+   * @returns {Channel[]}
+   */
+  get seen() {
+    const [, ...zones] = this.family;
+    const covering = zones.filter(zone => zone.cover && zone.cover.current).slice(-1);
+    return [this, ...(covering.length > 0 ? covering : zones)];
+  }
+
+  /**
+   * What keeps its item, or a part of that, off the screen.
+   * @returns {Trouble[]}
+   */
+  get troubles() {
+    /** @type {(kind: Trouble['kind'], messages: string[]) => Trouble[]} */
+    const all = (kind, messages) => messages.map(message => ({ kind, message }));
+    const own = all(this.due && this.wings.failureOf(this.due) ? 'playback' : 'download', this.fault ? [this.fault] : []);
+    return own.concat(all('playback', flatten(this.stages.map(stage => stage.faults))));
   }
 
   get isSettled() {
@@ -93,7 +118,7 @@ class Channel {
   choose(nowMs) {
     const { staged, wings, equipment: { lineup } } = this;
     const slot = lineup && lineup.slotAt(this.zone, nowMs);
-    this.fault = this.upcoming = null;
+    this.fault = this.upcoming = this.due = this.miss = null;
     this.isChanging = false;
     // A scene that stays while its successor is fetched keeps what its zones show.
     if (!lineup || !slot) return wings.keepOnly([], Infinity);
@@ -105,6 +130,8 @@ class Channel {
     const item = this.firstPlayable(slot.items.concat(lingering), nowMs);
     // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
     if (item && item.isAlone && playsOnce(item.composition.layers)) item.startedMs = staged && this.isStaged(item) ? staged.startedMs : nowMs;
+    this.due = due;
+    if (due && item !== due) this.miss = wings.failureOf(due) ? 'failures' : 'skips';
     const trouble = due && wings.troubleWith(due);
     if (due && trouble && !(item === due && this.isStaged(due))) this.fault = `${due.contentId} cannot be shown: ${trouble}`;
 
@@ -182,7 +209,9 @@ class Channel {
   }
 
   clear() {
-    this.staged = this.kept = this.upcoming = null;
+    this.staged = this.kept = this.upcoming = this.due = this.miss = this.fault = null;
+    this.isChanging = false;
+    this.lookAtMs = -Infinity;
     this.wings.keepOnly([], Infinity);
     this.stages.forEach(stage => stage.clear());
   }

@@ -7,7 +7,7 @@ class Clock {
   constructor(key) {
     this.key = `${key} clock`;
     /** @type {?{offsetMs: number, savedMs: number, confirmedMs: ?number}} */
-    const saved = attempt(() => JSON.parse(localStorage.getItem(this.key) || 'null'));
+    const saved = recall(this.key);
     // A device with no battery may start months behind, and must not go back to what has ended.
     this.originMs = (saved ? Math.max(Date.now() + saved.offsetMs, saved.savedMs) : Date.now()) - performance.now();
     /** When the server last answered. */
@@ -37,6 +37,6 @@ class Clock {
 
   save() {
     const state = { offsetMs: this.now() - Date.now(), savedMs: this.now(), confirmedMs: this.confirmedMs };
-    if (this.confirmedMs !== null) attempt(() => localStorage.setItem(this.key, JSON.stringify(state)));
+    if (this.confirmedMs !== null) remember(this.key, state);
   }
 }

@@ -1,17 +1,20 @@
 // Runs the server's commands, each once, and sends the captures that nobody asked for.
 
-const COMMANDS = ['screenshot', 'refresh'];
+const COMMANDS = ['screenshot', 'refresh', 'restart', 'clear_cache', 'identify', 'toast', 'screen_on', 'screen_off'];
 
 class Commands {
   /**
    * @param {Server} server
    * @param {Playback} playback
+   * @param {Run} run
    * @param {() => void} onResult
    */
-  constructor(server, playback, onResult) {
+  constructor(server, playback, run, onResult) {
     this.server = server;
     this.playback = playback;
+    this.run = run;
     this.onResult = onResult;
+    this.banners = { identify: new Banner('identify'), toast: new Banner('toast') };
     /** @type {string[]} The commands that the server last listed. It forgets one when it has the result. */
     this.running = [];
     /** @type {CommandResult[]} */
@@ -31,15 +34,46 @@ class Commands {
    */
   receive(commands, delivered) {
     // Reloading only now means that the server has the result, and that there is a server to load the page from.
-    if (delivered.some(result => result.id === this.refreshId)) location.reload();
+    if (delivered.some(result => result.id === this.refreshId)) this.run.restart();
     this.results = this.results.filter(result => !delivered.includes(result));
-    for (const { id, kind } of commands.filter(command => !this.running.includes(command.id))) {
-      if (kind === 'screenshot') this.screenshots.push(id);
-      else this.results.push({ id, error: COMMANDS.includes(kind) ? null : `a web display cannot ${kind}` });
-      if (kind === 'refresh') this.refreshId = id;
-    }
+    const arrived = commands.filter(command => !this.running.includes(command.id));
     this.running = commands.map(command => command.id);
+    for (const command of arrived) {
+      if (command.kind === 'screenshot') this.screenshots.push(command.id);
+      else this.results.push({ id: command.id, error: this.obey(command) });
+    }
     this.screenshots = this.screenshots.filter(id => this.running.includes(id));
+  }
+
+  /**
+   * Returns why it could not, or null.
+   * @param {Command} command
+   */
+  obey({ id, kind, text, seconds }) {
+    if (kind === 'refresh' || kind === 'restart') {
+      this.refreshId = id;
+    } else if (kind === 'clear_cache') {
+      this.playback.clearCache();
+    } else if (kind === 'screen_on' || kind === 'screen_off') {
+      this.playback.switchTo(kind === 'screen_on');
+      this.captured = null;
+    } else if (kind === 'identify' || kind === 'toast') {
+      if (this.bannerBar) return this.bannerBar;
+      this.banners[kind].show(text || '', seconds || NOTICE_SECONDS);
+    } else {
+      return `a web display cannot ${kind}`;
+    }
+    return null;
+  }
+
+  /** Why nothing may lie over the picture now, if so. */
+  get bannerBar() {
+    if (this.playback.isEmergency) return 'an emergency is on screen, and nothing may cover it';
+    return this.playback.isDark ? 'the screen is switched off' : null;
+  }
+
+  hideBannersIfBarred() {
+    if (this.bannerBar) [this.banners.identify, this.banners.toast].forEach(banner => banner.hide());
   }
 
   /**

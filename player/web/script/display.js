@@ -9,13 +9,18 @@ class Display {
     const server = new Server(identity);
     this.identity = identity;
     this.clock = new Clock(identity.key);
+    this.run = new Run(identity.key);
+    this.health = new Health(this.clock);
+    this.plays = new Plays(identity.key, this.run.id, this.clock);
     /** @type {Files} */
-    this.files = new Files(server, new Store(identity.key), () => this.playback.reconsider());
+    this.files = new Files(server, new Store(identity.key), () => this.playback.reconsider(), trouble => this.health.note(trouble));
     const speaker = new Speaker(() => this.changed());
     this.decoders = new Decoders(identity.decoders, speaker);
-    this.playback = new Playback(byId('stage'), { files: this.files, decoders: this.decoders, speaker, clock: this.clock }, () => this.changed());
-    this.commands = new Commands(server, this.playback, () => this.changed());
-    this.link = new Link(server, () => this.report(), this.receive.bind(this), error => this.lose(error));
+    const devices = { files: this.files, decoders: this.decoders, speaker, clock: this.clock };
+    const records = { power: new Power(identity.key), plays: this.plays, health: this.health };
+    this.playback = new Playback(byId('stage'), devices, records, () => this.changed());
+    this.commands = new Commands(server, this.playback, this.run, () => this.changed());
+    this.link = new Link(server, () => this.report(), () => this.measure(), this.receive.bind(this), error => this.lose(error));
     this.hasAnswer = false;
     /** Whether the last check-in failed. */
     this.isCutOff = false;
@@ -28,6 +33,8 @@ class Display {
 
   start() {
     this.turnTo(null);
+    // One that was switched off is black from its first frame.
+    this.playback.animate();
     watchWindow(() => this.resized());
     document.addEventListener('visibilitychange', () => this.changed());
     onTouch(() => this.playback.touched());
@@ -64,12 +71,18 @@ class Display {
       running: this.commands.running,
       results: this.commands.results.slice(),
       faults: faults.filter(fault => fault !== null),
+      power: { offBy: this.playback.offBy },
     };
+  }
+
+  /** @returns {Measures} */
+  measure() {
+    return { health: this.health.report(this.files), run: this.run.report(), plays: this.plays.report() };
   }
 
   /**
    * @param {Answer} answer
-   * @param {CheckIn} sent
+   * @param {CheckIn & Measures} sent
    * @param {number} roundTripMs
    */
   receive(answer, sent, roundTripMs) {
@@ -92,6 +105,7 @@ class Display {
     } else if (clockMoved) {
       this.playback.reconsider();
     }
+    if (answer.playsSettled) this.plays.settle(sent.plays);
     this.commands.receive(answer.commands, sent.results);
     this.changed();
   }
@@ -100,6 +114,7 @@ class Display {
   lose(error) {
     if (!this.isCutOff) this.clock.save();
     this.isCutOff = true;
+    this.health.note({ kind: 'network', message: error.message });
     this.files.connect(false);
     showTrouble(error);
     this.changed();
@@ -107,10 +122,12 @@ class Display {
 
   changed() {
     const item = this.playback.channel.staged;
-    if (item) hideNotices();
+    if (item || this.playback.isDark) hideNotices();
+    this.commands.hideBannersIfBarred();
+    this.health.follow(this.playback.troubles);
     showLastConfirmed(this.isCutOff && item && item.levelKind === 'emergency' ? this.clock.confirmedMs : null);
     this.commands.captureIfDue(this.revision);
-    this.link.update();
+    this.link.update(this.files.isComplete);
   }
 
   /** @param {?number} rotation The server's, which wins over the one in the URL. */

@@ -5,11 +5,13 @@ class Files {
    * @param {Server} server
    * @param {Store} store
    * @param {() => void} onChange Called when a file has arrived, has failed to, or has been lost.
+   * @param {(trouble: Trouble) => void} onTrouble
    */
-  constructor(server, store, onChange) {
+  constructor(server, store, onChange, onTrouble) {
     this.server = server;
     this.store = store;
     this.onChange = onChange;
+    this.onTrouble = onTrouble;
     this.downloads = new Downloads(server, (blob, file) => this.add(blob, file), onChange);
     /** @type {Map<string, ?Blob>} By hash: the file, or null for one that is in storage. */
     this.atHand = new Map();
@@ -29,6 +31,13 @@ class Files {
 
   get isComplete() {
     return this.downloads.queue.length === 0;
+  }
+
+  /** Null once all files are at hand. */
+  get progress() {
+    const bytes = (/** @type {BlobRef[]} */ blobs) => blobs.reduce((sum, blob) => sum + blob.bytes, 0);
+    const [left, totalBytes] = [this.downloads.queue, bytes(this.needed)];
+    return this.isComplete ? null : { filesLeft: left.length, doneBytes: totalBytes - bytes(left), totalBytes };
   }
 
   get fault() {
@@ -82,6 +91,7 @@ class Files {
    */
   distrust(blob) {
     if (!this.atHand.delete(blob.hash)) return;
+    this.onTrouble({ kind: 'damaged_file', message: 'a stored file was damaged or gone, and is fetched again' });
     this.fetch(this.needed);
   }
 
@@ -142,7 +152,10 @@ class Files {
    */
   shelve(hash, file) {
     const isCurrent = () => this.atHand.get(hash) === file;
-    this.saved.then(isSaved => isSaved && isCurrent() && this.store.put(hash, file)).then(isStored => {
+    /** @type {(isSaved: boolean) => Promise<?boolean>} Null if it was not tried. */
+    const put = isSaved => (isSaved && isCurrent() ? this.store.put(hash, file) : Promise.resolve(null));
+    this.saved.then(put).then(isStored => {
+      if (isStored === false) this.onTrouble({ kind: 'disk_full', message: "a file does not fit in the browser's storage, and is kept only until the page is closed" });
       if (isStored && isCurrent()) this.atHand.set(hash, null);
     });
   }

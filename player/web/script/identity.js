@@ -27,11 +27,29 @@ function identify() {
  */
 function secretFor(key) {
   const isSecret = (/** @type {unknown} */ value) => typeof value === 'string' && /^[0-9a-f]{64}$/.test(value);
-  const random = Array.from(crypto.getRandomValues(new Uint8Array(32)), byte => (256 + byte).toString(16).slice(1));
-  const secret = String([attempt(() => localStorage.getItem(key)), history.state, random.join('')].find(isSecret));
+  const secret = String([attempt(() => localStorage.getItem(key)), history.state, randomDigits(64)].find(isSecret));
   attempt(() => localStorage.setItem(key, secret));
   attempt(() => history.replaceState(secret, ''));
   return secret;
+}
+
+/** @param {number} count An even number of hexadecimal digits. */
+function randomDigits(count) {
+  return Array.from(crypto.getRandomValues(new Uint8Array(count / 2)), byte => (256 + byte).toString(16).slice(1)).join('');
+}
+
+/**
+ * Keeps a value for the next load of the page, where the browser allows that.
+ * @param {string} key
+ * @param {unknown} value
+ */
+function remember(key, value) {
+  attempt(() => (value === null ? localStorage.removeItem(key) : localStorage.setItem(key, JSON.stringify(value))));
+}
+
+/** @param {string} key */
+function recall(key) {
+  return attempt(() => JSON.parse(localStorage.getItem(key) || 'null'));
 }
 
 /**

@@ -158,6 +158,20 @@ class Lineup {
   }
 
   /** @param {number} nowMs */
+  spanEndsMs(nowMs) {
+    const found = spanAt(this.program.timeline, this.row(null), nowMs);
+    return found ? found.endsMs : Infinity;
+  }
+
+  /**
+   * When its location next opens, if it has opening hours.
+   * @param {number} nowMs
+   */
+  openingAfter(nowMs) {
+    return (this.program.timeline.openingsMs || []).find(atMs => atMs > nowMs) || null;
+  }
+
+  /** @param {number} nowMs */
   isEmergency(nowMs) {
     const span = this.spanAt(nowMs);
     return Boolean(span && span.level && span.level[0] === 'emergency');

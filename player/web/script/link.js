@@ -7,37 +7,44 @@ class Link {
   /**
    * @param {Server} server
    * @param {() => CheckIn} report
-   * @param {(answer: Answer, sent: CheckIn, roundTripMs: number) => void} onAnswer
+   * @param {() => Measures} measure
+   * @param {(answer: Answer, sent: CheckIn & Measures, roundTripMs: number) => void} onAnswer
    * @param {(error: RequestError) => void} onFailure
    */
-  constructor(server, report, onAnswer, onFailure) {
+  constructor(server, report, measure, onAnswer, onFailure) {
     this.server = server;
     this.report = report;
+    this.measure = measure;
     this.onAnswer = onAnswer;
     this.onFailure = onFailure;
     this.backoff = new Backoff();
-    /** @type {?{body: string, prompt: boolean, abort: () => void}} */
+    /** @type {?{body: string, prompt: boolean, wasFetching: boolean, abort: () => void}} */
     this.held = null;
     this.retryTimer = 0;
     this.answeredAt = performance.now();
     window.addEventListener('online', () => this.send());
   }
 
-  /** Replaces the held check-in if the screen now has something else to report. */
-  update() {
-    if (this.held && !this.held.prompt && this.held.body !== JSON.stringify(this.report())) this.send();
+  /**
+   * Replaces the held check-in if the screen now has something else to report.
+   * @param {boolean} hasAllFiles One that said otherwise is out of date.
+   */
+  update(hasAllFiles) {
+    const held = this.held;
+    if (held && !held.prompt && (held.body !== JSON.stringify(this.report()) || (held.wasFetching && hasAllFiles))) this.send();
   }
 
   send() {
     clearTimeout(this.retryTimer);
     if (this.held) this.held.abort();
-    const report = this.report();
-    const body = JSON.stringify(report);
+    const state = this.report();
+    const body = JSON.stringify(state);
+    const report = Object.assign(state, this.measure());
     const sentAt = performance.now();
     const prompt = sentAt - this.answeredAt > UNANSWERED_MS;
     const message = new Blob([JSON.stringify(Object.assign({ prompt }, report))], { type: 'application/json' });
     const request = this.server.request(CHECK_IN_PATH, message, 'json', HOLD_MS + 10000);
-    this.held = { body, prompt, abort: request.abort };
+    this.held = { body, prompt, wasFetching: report.health.download !== null, abort: request.abort };
     request.reply
       .then(reply => {
         this.held = null;

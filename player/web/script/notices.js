@@ -1,4 +1,5 @@
-// What the page says itself: the pairing code, that it is getting ready, and how old its word of an emergency is.
+// What the page says itself: the pairing code, that it is getting ready, how old its word of an emergency is, and
+// what a command has it say.
 
 /** @param {string} id */
 function byId(id) {
@@ -44,4 +45,29 @@ function showLastConfirmed(confirmedMs) {
 function hideNotices() {
   byId('pairing').hidden = true;
   byId('connecting').hidden = true;
+}
+
+/** A text that lies over the picture for a while. */
+class Banner {
+  /** @param {string} id */
+  constructor(id) {
+    this.element = byId(id);
+    this.timer = 0;
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} seconds
+   */
+  show(text, seconds) {
+    this.hide();
+    this.element.textContent = text;
+    this.element.hidden = false;
+    this.timer = after(seconds * 1000, () => this.hide());
+  }
+
+  hide() {
+    clearTimeout(this.timer);
+    this.element.hidden = true;
+  }
 }

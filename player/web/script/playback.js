@@ -4,15 +4,21 @@ class Playback {
   /**
    * @param {HTMLElement} element
    * @param {{files: Files, decoders: Decoders, speaker: Speaker, clock: Clock}} devices
-   * @param {() => void} onChange Called when `showing`, `isSettled` or `faults` may have changed.
+   * @param {{power: Power, plays: Plays, health: Health}} records
+   * @param {() => void} onChange Called when `showing`, `offBy`, `isSettled` or `faults` may have changed.
    */
-  constructor(element, devices, onChange) {
+  constructor(element, devices, { power, plays, health }, onChange) {
     /** @type {Equipment} */
     this.equipment = Object.assign({ lineup: null, news: 0, wake: () => this.animate() }, devices);
     this.stage = new Stage(element, 'screen');
     this.channel = new Channel(null, this.stage, null, this.equipment);
     this.soundtrack = new Soundtrack(this.equipment, onChange);
+    this.power = power;
+    this.plays = plays;
+    this.health = health;
     this.onChange = onChange;
+    /** Whether a command keeps the screen black now. */
+    this.isDark = false;
     /** @type {?Showing} What has arrived. */
     this.showing = null;
     /** @type {Clip[]} The videos that are meant to play now. */
@@ -37,11 +43,26 @@ class Playback {
     return this.channel.family.every(channel => channel.isSettled);
   }
 
+  /** @returns {CheckIn['power']['offBy']} */
+  get offBy() {
+    const item = this.channel.staged;
+    if (this.isDark) return 'command';
+    return item && item.levelKind === 'closed' ? 'opening_hours' : null;
+  }
+
+  get isEmergency() {
+    const { lineup, clock } = this.equipment;
+    return lineup !== null && lineup.isEmergency(clock.now());
+  }
+
+  get troubles() {
+    return flatten(this.channel.family.map(channel => channel.troubles));
+  }
+
   get faults() {
     const { decoders: { count }, files, speaker } = this.equipment;
-    const shown = this.channel.family.map(channel => [channel.fault, ...flatten(channel.stages.map(stage => stage.faults))]);
     const shortage = `the scene has ${this.clips.length} videos and this browser plays ${count} at a time, so the rest show their posters`;
-    return [...flatten(shown), this.clips.length > count ? shortage : null, this.soundtrack.fault, speaker.fault, files.fault];
+    return [...this.troubles.map(trouble => trouble.message), this.clips.length > count ? shortage : null, this.soundtrack.fault, speaker.fault, files.fault];
   }
 
   /**
@@ -49,8 +70,9 @@ class Playback {
    * @param {Program} program
    */
   play(revision, program) {
-    const { speaker } = this.equipment;
+    const { speaker, clock } = this.equipment;
     this.equipment.lineup = new Lineup(revision, program);
+    this.power.follow(this.equipment.lineup, clock.now());
     speaker.volume = program.volume === undefined ? 100 : program.volume;
     // If this program has sound, it finds out for itself.
     speaker.isRefused = false;
@@ -63,6 +85,21 @@ class Playback {
     this.equipment.lineup = null;
     this.equipment.speaker.isRefused = false;
     this.channel.clear();
+    this.switchTo(true);
+    this.plays.forget();
+  }
+
+  /** @param {boolean} isOn */
+  switchTo(isOn) {
+    if (isOn) this.power.switchOn();
+    else this.power.switchOff(this.equipment.lineup, this.equipment.clock.now());
+    this.reconsider();
+  }
+
+  /** Fetches every file again. What is on screen stays meanwhile. */
+  clearCache() {
+    this.equipment.files.wipe();
+    this.keep(false);
     this.reconsider();
   }
 
@@ -102,22 +139,40 @@ class Playback {
     cancelAnimationFrame(this.frame);
     clearTimeout(this.timer);
     const nowMs = this.equipment.clock.now();
-    const followWaitMs = this.channel.follow(nowMs);
+    const [darkForMs, before] = [this.power.darkForMs(this.equipment.lineup, nowMs), this.stage.current];
+    if (darkForMs > 0 && !this.isDark) this.darken();
+    this.isDark = darkForMs > 0;
+    const followWaitMs = this.isDark ? darkForMs : this.channel.follow(nowMs);
     this.shareDecoders(nowMs);
     const waitMs = Math.min(followWaitMs, this.channel.play(nowMs, false));
     // A hidden page gets no animation frames, yet has to reach its end state.
-    if (waitMs <= 0 && !document.hidden) this.frame = requestAnimationFrame(() => this.animate());
+    const isMoving = waitMs <= 0 && !document.hidden;
+    const nextFrame = (/** @type {number} */ at) => {
+      this.health.countFrame(at);
+      this.animate();
+    };
+    if (isMoving) this.frame = requestAnimationFrame(nextFrame);
     else if (waitMs !== Infinity) this.timer = after(waitMs > 0 ? waitMs : 250, () => this.animate());
 
+    if (!isMoving) this.health.rest();
+    if (this.stage.current !== before && !document.hidden) this.health.countFrame(null);
+    this.plays.observe(document.hidden ? [] : this.channel.seen);
     this.playSound();
     this.tendFiles(nowMs);
-    const item = this.channel.staged;
-    if (!item) this.showing = null;
+    const [item, lineup] = [this.channel.staged, this.equipment.lineup];
+    if (!item) this.showing = this.isDark && lineup ? { revision: lineup.revision, contentId: BLACK, version: 1, levelId: '' } : null;
     else if (this.stage.isAtRest) this.showing = { revision: item.revision, contentId: item.contentId, version: item.version, levelId: item.levelId };
-    const state = JSON.stringify([this.showing, this.isSettled, this.faults]);
+    const state = JSON.stringify([this.showing, this.offBy, this.isEmergency, this.isSettled, this.faults, this.equipment.files.isComplete]);
     if (state === this.lastState) return;
     this.lastState = state;
     this.onChange();
+  }
+
+  /** Takes all off the stage, which also ends its sound and frees its decoders. */
+  darken() {
+    this.channel.clear();
+    this.showing = null;
+    this.stage.element.style.backgroundColor = 'black';
   }
 
   /**

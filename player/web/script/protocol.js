@@ -4,6 +4,11 @@ const PROTOCOL = 1;
 const HOLD_MS = 25000;
 const ROUTINE_CAPTURE_MS = 300000;
 const ROUTINE_CAPTURE_SIDE = 640;
+const NOTICE_SECONDS = 10;
+const HOUR_MS = 3600000;
+const MAX_TALLIES = 1000;
+/** The content ids of the server's own cards. */
+const [BLACK, STANDBY] = ['black', 'standby'];
 const CHECK_IN_PATH = 'v1/player/check-in';
 const BLOBS_PATH = 'v1/player/blobs';
 const STREAMS_PATH = 'v1/player/streams';
@@ -27,14 +32,19 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @typedef {{items: {contentId: string, durationMs: number, fullscreen?: boolean}[], sound?: ?BlobRef}} Order
  * @typedef {Order & {anchorMs: number}} Loop
  * @typedef {{startsMs: number, loop: number, anchorMs: number, level?: [string, string], fallback?: number}} Span
- * @typedef {{loops: Order[], spans: Span[], zones: Record<string, Span[]>}} Timeline
+ * @typedef {{loops: Order[], spans: Span[], zones: Record<string, Span[]>, openingsMs?: number[]}} Timeline
  * @typedef {{version: number, source: {composed: Composition}}} Content
  * @typedef {{rotation: ?number, volume?: number, timeline: Timeline, reserves?: string[], contents: Record<string, Content>}} Program
  *
  * @typedef {{revision: string, contentId: string, version: number, levelId: string}} Showing
  * @typedef {{code: string, url: string}} Pairing
- * @typedef {{id: string, kind: string}} Command
+ * @typedef {{id: string, kind: string, text?: string, seconds?: number}} Command
  * @typedef {{id: string, error: ?string}} CommandResult
+ *
+ * @typedef {{kind: 'disk_full' | 'damaged_file' | 'download' | 'playback' | 'network' | 'device', message: string}} Trouble
+ * @typedef {Trouble & {atMs: number, lasts: boolean}} RecentError
+ * @typedef {{run: string, hourMs: number, contentId: string, plays: number, shownMs: number, skips: number, failures: number, isFinal: boolean}} Tally
+ * @typedef {{health: {download: ?object}, run: object, plays: Tally[]}} Measures The part of a check-in whose changes are no reason to send one.
  */
 
 /**
@@ -60,6 +70,7 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @property {string[]} running
  * @property {CommandResult[]} results
  * @property {string[]} faults
+ * @property {{offBy: ?('command' | 'opening_hours')}} power
  */
 
 /**
@@ -70,6 +81,7 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @property {Pairing} [pairing]
  * @property {Program} [program]
  * @property {Command[]} commands
+ * @property {boolean} [playsSettled]
  */
 
 /**

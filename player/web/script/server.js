@@ -80,11 +80,12 @@ class Server {
    * @param {Showing} showing
    * @param {?string} commandId
    */
-  upload({ image, videoHidden }, showing, commandId) {
+  upload({ image, videoHidden, atMs }, showing, commandId) {
     const query = new URLSearchParams();
     query.set('revision', showing.revision);
     query.set('contentId', showing.contentId);
     query.set('version', String(showing.version));
+    query.set('atMs', String(atMs));
     if (videoHidden) query.set('videoHidden', 'true');
     if (commandId) query.set('commandId', commandId);
     return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', TRANSFER_PATIENCE_MS).reply;

@@ -22,6 +22,9 @@ pub struct Timeline {
     pub spans: Vec<Span>,
     /// The spans of each zone's playlist.
     pub zones: BTreeMap<String, Vec<Span>>,
+    /// When closed hours end, even where a takeover hides that. A screen that was switched off comes on then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub openings_ms: Vec<i64>,
     /// Until when it is right.
     pub ends_ms: i64,
 }
@@ -81,7 +84,7 @@ impl Timeline {
         };
         let zones = zones.into_iter().map(zone).collect();
         let loops: BTreeMap<_, _> = loops.indexes.into_iter().map(|(order, index)| (index, order)).collect();
-        Self { loops: loops.into_values().collect(), spans, zones, ends_ms }
+        Self { loops: loops.into_values().collect(), spans, zones, openings_ms: openings(stack, now_ms, ends_ms), ends_ms }
     }
 
     /// The span of a row that a time lies in, and its loop. The web display's script does the same.
@@ -90,6 +93,14 @@ impl Timeline {
         let Order { items, sound } = self.loops.get(span.r#loop)?.clone();
         Some((span, Loop { anchor_ms: span.anchor_ms, items, sound }))
     }
+}
+
+fn openings(stack: &Stack, from_ms: i64, to_ms: i64) -> Vec<i64> {
+    let Some(closed) = stack.levels.iter().find(|level| level.kind == LevelKind::Closed) else { return Vec::new() };
+    let at = |time_ms| closed.stretch(&stack.time_zone, time_ms);
+    let stretches = std::iter::successors(Some(at(from_ms)), |last| last.until_ms.filter(|ms| *ms < to_ms).map(at));
+    let ends = stretches.take(MAX_SPANS).filter(|stretch| stretch.holds).filter_map(|stretch| stretch.until_ms);
+    ends.filter(|time_ms| !at(*time_ms).holds).collect()
 }
 
 impl Loops {
