@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::operation::{Effect, Entry, Level, Pipeline, output_schema, proposal::Ticket};
+use crate::operation::{Effect, Entry, Level, Permission, Pipeline, output_schema, proposal::Ticket};
 
 pub fn document(pipeline: &Pipeline) -> Value {
     let mut paths = json!({});
@@ -90,6 +90,9 @@ fn operation(entry: &Entry) -> Value {
         "summary": spec.title,
         "description": entry.description(),
         "tags": [path.split('/').nth(2)],
+        "x-permission": spec.permission.map(Permission::name),
+        "x-area": spec.permission.and_then(Permission::area),
+        "x-level": spec.level(),
         "parameters": parameters,
         "responses": {
             "200": { "description": "The result.", "content": content },

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{card, exchange::Exchange, gateway::Gateway};
 use crate::{
     error::Result,
-    operation::{Class, Entry, Level, Outcome, Spec},
+    operation::{Class, Entry, Level, Outcome, Spec, proposal},
 };
 
 pub const CONFIRM: &str = "confirm";
@@ -74,6 +74,7 @@ pub fn write_fields() -> Vec<(&'static str, Value)> {
                 "Rarely needed, as a retry already takes effect once. Give a new key to repeat a call on purpose.",
             ),
         ),
+        (proposal::NOTE, proposal::note_schema()),
     ]
 }
 

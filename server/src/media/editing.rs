@@ -139,9 +139,11 @@ impl Change for RestoreMediaFile {
             earlier.original(cx.tx)?.zip(earlier.read::<Made>(cx.tx, "*")?).ok_or_else(|| earlier.missing())?;
         if state == State::AwaitingReview {
             earlier.write(cx.tx, "sponsor = NULL", &[])?;
-            earlier.conclude(cx.tx, Ok(made))?;
-            cx.describe(format!("Put the new file of \"{name}\" in use."));
-            return changed(cx, &id);
+            // One that a later file has overtaken needs a new number, like any other.
+            if earlier.conclude(cx.tx, Ok(made.clone()))? {
+                cx.describe(format!("Put the new file of \"{name}\" in use."));
+                return changed(cx, &id);
+            }
         }
         let file = FileId::add(cx.tx, &id, State::Processing, cx.now)?;
         file.set_original(cx.tx, original, Some(made.kind))?;

@@ -30,7 +30,7 @@ pub struct FileId {
 }
 
 /// What a conversion found and made.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Made {
     pub kind: MediaKind,
     pub mime_type: String,
@@ -152,13 +152,16 @@ impl FileId {
             }
             None => Ok(made),
         });
-        let verdict = outcome
-            .as_ref()
-            .map_or(Ok(Verdict::Proceed), |made| vetting::verdict(tx, self, made.font_family.as_deref()))?;
-        let beyond = "it would change displays outside the location of the credential that brought it";
-        let outcome = if verdict == Verdict::BeyondPin { Err(beyond.into()) } else { outcome };
         let current = "SELECT file_version FROM media WHERE organization_id = $org AND id = $1";
         let current = tx.one::<u32>(current, &[&self.media_id])?;
+        // A later file may have been quicker to convert.
+        let is_newest = in_use.is_none() || current < self.file_version;
+        let verdict = match &outcome {
+            Ok(made) if is_newest => vetting::verdict(tx, self, made.font_family.as_deref())?,
+            _ => Verdict::Proceed,
+        };
+        let beyond = "it would change displays outside the location of the credential that brought it";
+        let outcome = if verdict == Verdict::BeyondPin { Err(beyond.into()) } else { outcome };
         let Made { kind, mime_type, width, height, duration_ms, pages, font_family, copies } = match outcome {
             Ok(made) => made,
             Err(failure) => {
@@ -177,12 +180,7 @@ impl FileId {
             &[&Json(kind), &mime_type, &width, &height, &duration_ms, &pages, &font_family, &key, &Json(state)],
         )?;
         self.set_copies(tx, &copies)?;
-        if state == State::AwaitingReview {
-            return Ok(true);
-        }
-        // A later file may have been quicker to convert.
-        let is_newest = in_use.is_none() || current < self.file_version;
-        if is_newest {
+        if is_newest && state == State::Ready {
             self.put_in_use(tx)?;
         }
         Ok(is_newest)

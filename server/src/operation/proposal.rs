@@ -32,7 +32,7 @@ const LIFETIME: Duration = Duration::from_hours(7 * 24);
 const MOST_OF_CREDENTIAL: usize = 100;
 const MOST_OF_ORGANIZATION: usize = 1000;
 
-pub(super) fn note_schema() -> Value {
+pub fn note_schema() -> Value {
     json!({ "type": "string", "maxLength": NOTE_LENGTH, "description": "Why, for the person who may have to approve this." })
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{FROM, Review, STATUS, Status, columns, only_of};
+use super::{FROM, Review, STATUS, columns, only_of};
 use crate::{
     db::{Json, Tx},
     error::{Kind, Result},
@@ -16,10 +16,22 @@ use crate::{
 /// take it back with withdraw_review.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListReviews {
-    /// Only those with this status.
-    status: Option<Status>,
+    /// Only those with this status. `ended` is any but `pending`.
+    status: Option<Wanted>,
     #[serde(flatten)]
     paging: Paging,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Wanted {
+    Pending,
+    Ended,
+    Approved,
+    Rejected,
+    ChangesRequested,
+    Withdrawn,
+    Expired,
 }
 
 impl Query for ListReviews {
@@ -28,7 +40,7 @@ impl Query for ListReviews {
 
     async fn answer(self, call: &Call) -> Result<Self::Output> {
         let (now, only_of) = (call.services.clock.now(), only_of(&call.caller, call.door));
-        let from = format!("{FROM} AND ($3 IS NULL OR {STATUS} = $3)");
+        let from = format!("{FROM} AND ($3 IS NULL OR {STATUS} = $3 OR ($3 = 'ended' AND {STATUS} <> 'pending'))");
         let list =
             move |tx: Tx| self.paging.page::<Review>(tx, &columns(), &from, &[&now, &only_of, &Json(self.status)]);
         let Page { items, next_cursor, total } = call.read(list).await?;

@@ -131,6 +131,10 @@ impl Api {
         self.get(&format!("/v1/displays/{id}")).await.ok()
     }
 
+    pub async fn approve(&self, review: &str) -> Reply {
+        self.post(&format!("/v1/reviews/{review}/approve"), json!({})).await
+    }
+
     /// Creates an API key at a level, perhaps pinned to a location.
     pub async fn new_key(&self, level: &str, location: Option<&str>) -> Self {
         let created = self.post("/v1/keys", json!({ "name": level, "level": level, "locationId": location })).await;
@@ -169,6 +173,13 @@ impl Reply {
     #[track_caller]
     pub fn id(&self) -> String {
         text(&self.ok()["id"]).into()
+    }
+
+    /// The id of the review that a write must have become.
+    #[track_caller]
+    pub fn pending(&self) -> String {
+        assert_eq!(self.status, 202, "{}", self.text());
+        review_of(&self.json())
     }
 
     /// The problem document of a request that must have failed in this way.
@@ -210,6 +221,12 @@ impl ToolResult {
         answer["result"].take()
     }
 
+    /// The id of the review that a write must have become.
+    #[track_caller]
+    pub fn pending(&self) -> String {
+        review_of(&self.ok())
+    }
+
     /// The failure of a call that must have failed in this way.
     #[track_caller]
     pub fn failure(&self, kind: &str) -> Value {
@@ -227,6 +244,14 @@ impl ToolResult {
         let file = BASE64_STANDARD.decode(text(&self.0["content"][1]["data"])).unwrap();
         image::load_from_memory(&file).unwrap().into_rgb8()
     }
+}
+
+#[track_caller]
+fn review_of(answer: &Value) -> String {
+    assert_eq!((&answer["status"], &answer["executed"]), (&json!("pending_review"), &json!(false)), "{answer}");
+    let id = text(&answer["review"]["id"]);
+    assert!(text(&answer["review"]["url"]).ends_with(&format!("/reviews/{id}")), "{answer}");
+    id.into()
 }
 
 #[track_caller]

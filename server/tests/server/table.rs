@@ -159,7 +159,12 @@ impl World {
             "withdraw_review.reviewId": own,
             "reason": "Not now",
         });
-        Self([fields, reviews, people, places, programs].iter().flat_map(|fields| fields.as_object().unwrap().clone()).collect())
+        Self(
+            [fields, reviews, people, places, programs]
+                .iter()
+                .flat_map(|fields| fields.as_object().unwrap().clone())
+                .collect(),
+        )
     }
 }
 
