@@ -22,7 +22,10 @@ export const [WHITE, BLACK] = [
 /** A proxy on loopback. While `stalls` says so of a file's length, only the first bytes of that file get through. */
 async function startLine(server, stalls) {
   const line = { stalls, stalled: 0, stop: () => (proxy.close(), proxy.closeAllConnections()) };
+  /** Drops every connection, now and until it is called again with `false`. */
+  line.cut = (isCut = true) => ((line.isCut = isCut), proxy.closeAllConnections());
   const proxy = createServer((asked, answer) => {
+    if (line.isCut) return answer.destroy();
     const onward = request(server.url + asked.url, { method: asked.method, headers: asked.headers }, (reply) => {
       answer.writeHead(reply.statusCode, reply.headers);
       if (!asked.url.includes("/blobs/") || !line.stalls(Number(reply.headers["content-length"]))) {
@@ -63,6 +66,7 @@ export async function site(t, size = { width: 640, height: 360 }) {
       id,
       target: { displayIds: [id] },
       screen,
+      state,
       line,
       player,
       corner,
@@ -87,6 +91,7 @@ export async function site(t, size = { width: 640, height: 360 }) {
 
   return {
     server,
+    owned,
     post,
     publish,
     display,
