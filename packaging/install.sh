@@ -78,10 +78,30 @@ install_node() {
   has node || install_packages nodejs
   has npm || install_packages npm
   is_at_least "$(node --version)" v18.19 || fail "Node $(node --version) is too old. Put 18.19 or later on PATH."
-  if ! npm --prefix "$repository" ls &>/dev/null; then
-    say "Installing the packages of package.json into node_modules"
-    npm --prefix "$repository" ci --no-audit --no-fund
+  install_node_packages "$repository"
+}
+
+# The locked packages of the folder $1. Further arguments go to `npm ci`.
+install_node_packages() {
+  npm --prefix "$1" ls &>/dev/null && return
+  say "Installing the packages of $1/package.json into its node_modules"
+  npm --prefix "$1" ci --no-audit --no-fund "${@:2}"
+}
+
+# The MCP project's checkers need Node 22. An older system gets one for them alone, which MCP_NODE names.
+install_mcp_checkers() {
+  local version=24.16.0 own=$target/node
+  if [[ -z ${MCP_NODE:-} ]] && is_at_least "$(node --version)" v22.19; then
+    MCP_NODE=$(command -v node)
   fi
+  if [[ ! -x ${MCP_NODE:=$own/bin/node} ]]; then
+    [[ $MCP_NODE == "$own/bin/node" ]] || fail "MCP_NODE names $MCP_NODE, which is no program."
+    has micromamba || fail "the tests in tests/mcp need Node 22.19 or later. Put it on PATH, name it in MCP_NODE, or install micromamba."
+    say "Installing Node $version from conda-forge into $own"
+    micromamba create --yes --quiet --prefix "$own" --override-channels --channel conda-forge "nodejs=$version"
+  fi
+  export MCP_NODE
+  PATH=$(dirname "$MCP_NODE"):$PATH install_node_packages "$repository/tests/mcp/clients" --ignore-scripts
 }
 
 # Ubuntu's Chromium is a snap, which cannot see /tmp and does not run in a container. There, Playwright's build stands in.
@@ -110,6 +130,7 @@ install_for_screens() {
 
 install_for_tests() {
   install_for_screens
+  install_mcp_checkers
   install_packages curl procps libfaketime openssl xdotool zbar-tools imagemagick libgs-common libimage-exiftool-perl qpdf woff2 libreoffice-{impress,writer}
   install_available_packages libheif-plugin-{x265,aomenc}
 }

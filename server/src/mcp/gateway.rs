@@ -14,9 +14,12 @@ const LIST: &str = "list_api_operations";
 pub const READ: &str = "api_read";
 pub const WRITE: &str = "api_write";
 
+/// How many schemas a search answers, unless it says otherwise. More would mostly fill the assistant's context.
+const BEST_MATCHES: usize = 5;
+
 /// Finds the operations that have no tool of their own, each with its input schema: for campaigns, groups, video
 /// walls, schedules, changing a display or a media item, and more. Search with a word or two, such as "campaign" or
-/// "update display". Next, call one with api_read or api_write, as its `tool` says.
+/// "update display", for the five best. Next, call one with api_read or api_write, as its `tool` says.
 #[derive(Deserialize, JsonSchema)]
 struct List {
     #[serde(flatten)]
@@ -98,7 +101,10 @@ impl Gateway {
         })
     }
 
-    fn list(&self, exchange: &Exchange, arguments: Map<String, Value>) -> Result<Value> {
+    fn list(&self, exchange: &Exchange, mut arguments: Map<String, Value>) -> Result<Value> {
+        if arguments.get("query").and_then(Value::as_str).is_some_and(|query| !query.trim().is_empty()) {
+            arguments.entry("limit").or_insert(BEST_MATCHES.into());
+        }
         let List { paging } = parse(self.list.check(arguments)?)?;
         let query = paging.query.as_deref().unwrap_or_default().to_lowercase();
         let words: Vec<_> =

@@ -34,6 +34,14 @@ const ADDRESSES: &[Address] = &[
     at("playlists", "Playlists", "list_playlists", "Each playlist with its items."),
     at("schedules", "Schedules", "list_schedules", "What plays at which times."),
     at("emergency-templates", "Emergency templates", "list_emergency_templates", "What trigger_emergency can show."),
+    Address {
+        filter: Some(("status", "open")),
+        ..at("alerts/open", "Open alerts", "list_alerts", "What is wrong now, and since when.")
+    },
+    Address {
+        filter: Some(("status", "pending")),
+        ..at("reviews/pending", "Pending reviews", "list_reviews", "Your proposals that wait for a person.")
+    },
     at(
         "displays/{displayId}/explanation",
         "What a display shows, and why",

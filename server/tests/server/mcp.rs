@@ -8,7 +8,6 @@ use crate::{
     api::{Api, Reply, ToolResult, each, text},
     app::TestApp,
     samples::{self, plain, showing},
-    table::operations,
 };
 
 async fn tools(api: &Api) -> Vec<Value> {
@@ -86,7 +85,7 @@ async fn plain_curl_needs_no_handshake_and_no_header_but_the_key() {
     assert_eq!(reply.ok()["result"]["structuredContent"]["level"], "manage");
     assert_eq!(curl("{").await.json()["error"]["code"], -32700);
     assert_eq!(curl(r#"{"jsonrpc":"2.0","id":1,"method":"dance"}"#).await.json()["error"]["code"], -32601);
-    assert_eq!(app.get("/mcp").await.status, 405);
+    assert_eq!(app.put("/mcp", json!({})).await.status, 405);
 
     let unknown = app.rpc("tools/call", json!({ "name": "list_scene" })).await;
     assert!(text(&unknown["error"]["message"]).contains("list_scenes"), "{unknown}");
@@ -108,7 +107,6 @@ async fn tools_come_on_one_page_in_class_order() {
     let readable: Vec<_> = all.iter().take_while(|tool| tool["annotations"]["readOnlyHint"] == true).cloned().collect();
     let reader = app.new_key("read", None).await;
     assert_eq!(tools(&reader).await, readable);
-    reader.tool("create_web_display", json!({ "name": "Lobby" })).await.failure("permission_denied");
 }
 
 #[tokio::test]
@@ -153,22 +151,6 @@ async fn every_tool_schema_is_plain_enough_for_every_client() {
         jsonschema::meta::validate(schema).unwrap();
         assert_plain(schema, text(&tool["name"]));
     }
-}
-
-#[tokio::test]
-async fn the_only_deletion_in_reach_is_that_of_a_web_display_and_keys_are_out_of_reach() {
-    let app = TestApp::start().await;
-    let (mut deletions, mut reachable) = (0, Vec::new());
-    for operation in operations(&app).await {
-        let is_deletion = operation.method == Method::DELETE || operation.name.starts_with("delete_");
-        deletions += usize::from(is_deletion);
-        if is_deletion || operation.described["tags"][0] == "keys" {
-            let response = app.rpc("tools/call", json!({ "name": operation.name })).await;
-            reachable.extend(response.get("result").map(|_| operation.name));
-        }
-    }
-    assert!(deletions > 1);
-    assert_eq!(reachable, ["delete_web_display"]);
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod discovery;
 mod documents;
 mod refreshing;
 mod services;
+mod sessions;
 
 use std::{collections::HashMap, sync::Arc};
 

@@ -3,7 +3,7 @@
 /** @typedef {{name: string, status: string, lastSeenAt?: string, localTime: string, tags: string[], diagnosis?: {summary?: string}}} Display */
 /** @typedef {{status?: string, capturedAt?: string, stale?: boolean, matchesProgram?: boolean, title?: string, localTime?: string}} Shot */
 /** @typedef {{title?: string, item?: {name: string}}} Explanation */
-/** @typedef {{name: string, version: number, publishedVersion?: number, uses: {count: number}}} Scene */
+/** @typedef {{name: string, version: number, publishedVersion?: number, uses: {count: number, items: {name: string}[]}}} Scene */
 /** @typedef {{source: string, version?: number, findings: {message: string}[]}} Rendering */
 /** @typedef {{contentId: string, name?: string, kind?: string, lengthSeconds?: number, playsNow?: boolean}} Item */
 /** @typedef {{id: string, name: string, itemCount: number, shuffle: boolean, totalSeconds?: number, items: Item[]}} Playlist */
@@ -45,7 +45,7 @@ async function showDisplay(draw, displayId, first) {
     const taken = await callTool('capture_screenshot', { displayId });
     problem = taken.failure;
     if (taken.data) shot = taken;
-    display = await callTool('get_display', { displayId });
+    [display, due] = await Promise.all([callTool('get_display', { displayId }), callTool('explain_display', { displayId })]);
     redraw();
   };
   const redraw = () => {
@@ -81,14 +81,16 @@ async function showScene(draw, sceneId, first) {
     const { name = 'Scene', version = 0, publishedVersion, uses } = scene.data ?? {};
     const { source, version: drawn, findings = [] } = rendering.data ?? {};
     const caption = source && sceneId ? `${source === 'published' ? 'Published' : 'Draft'}, version ${drawn}` : rendering.failure;
-    const state = !sceneId ? 'not saved' : scene.data && (publishedVersion ? 'published' : 'draft');
+    // A draft and its published version are two uses.
+    const users = [...new Set(uses?.items.map(use => use.name))];
+    const state = sceneId ? (source ?? (publishedVersion ? 'published' : 'draft')) : 'not saved';
     draw(
-      heading(name, state, publishedVersion ? 'good' : 'plain'),
+      heading(name, state, state === 'published' ? 'good' : 'plain'),
       figure(rendering.picture, caption),
       ...findings.slice(0, ROWS).map(({ message }) => element('p.warning', message)),
       facts({
         'Not yet published': Boolean(publishedVersion) && version > Number(publishedVersion) && `Version ${version}`,
-        'Used in': uses && (uses.count ? counted(uses.count, 'place') : 'Nothing'),
+        'Used by': uses && (users.slice(0, ROWS).join(', ') || 'Nothing') + (users.length > ROWS ? ' and more' : ''),
       }),
     );
   };
