@@ -51,7 +51,8 @@ async fn whoami_tells_the_level_and_what_is_missing() {
 #[tokio::test]
 async fn a_revoked_key_stops_at_once_and_none_revokes_itself() {
     let app = TestApp::start().await;
-    let created = app.post("/v1/keys", json!({ "name": "Script", "level": "manage" })).await;
+    let created =
+        app.post("/v1/keys", json!({ "name": "Script", "level": "manage", "areas": ["administration"] })).await;
     let (script, path) = (app.with_key(text(&created.ok()["key"])), format!("/v1/keys/{}", created.id()));
     assert!(!app.get("/v1/keys").await.text().contains(&script.key));
     script.delete(&path).await.problem(400, "invalid_input");
