@@ -10,8 +10,9 @@ import { fleet } from './fleet.mjs';
 import { player } from './player.mjs';
 import { previews } from './previews.mjs';
 import { printTable } from './report.mjs';
+import { reports } from './reports.mjs';
 
-const BENCHMARKS = { previews, player, control, fleet };
+const BENCHMARKS = { previews, player, control, fleet, reports };
 
 function printMachine() {
   const version = (program, flag) => /\d+(\.\d+)+/.exec(execFileSync(program, [flag], { stdio: 'pipe' }))?.[0];

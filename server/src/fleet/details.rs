@@ -104,7 +104,7 @@ fn details(server_tx: Tx, scope: &Scope, id: &DisplayId, fresh: Option<Health>, 
         outage: outages.first(),
         mismatch_since,
         power_since: panels::changed_at(tx, id)?,
-        is_server_new: outages::grace_until(server_tx)?.is_some_and(|until| now < until),
+        is_server_new: outages::restarted_at(server_tx, now)?.is_some_and(|at| display.last_seen_at < Some(at)),
         is_pinned: scope.pin.is_some(),
         now,
     };

@@ -91,7 +91,7 @@ pub struct Facts<'a> {
     pub mismatch_since: Option<Time>,
     /// When `report.power` last changed.
     pub power_since: Option<Time>,
-    /// Whether the server has started so recently that screens may still be on their way back.
+    /// Whether the server has started so recently that the screen may still be on its way back.
     pub is_server_new: bool,
     /// Whether the caller sees only one location.
     pub is_pinned: bool,

@@ -7,7 +7,7 @@ mod verdict;
 use std::{collections::BTreeMap, time::Duration};
 
 use heartbeat::Downtime;
-pub use heartbeat::{Heartbeat, grace_until};
+pub use heartbeat::{Heartbeat, restarted_at};
 pub use listing::{ListOutages, Outage, main_cause, recent};
 use placard_program::checkin::{Ending, Run, ScreenKind};
 use serde::Deserialize;
@@ -75,15 +75,14 @@ pub async fn watch(services: &Services, heartbeat: &Heartbeat) -> Result<()> {
 
 /// The displays that are offline and have no open outage. After the server's start, they get time to return.
 fn silent(server_tx: Tx, now: Time) -> Result<Vec<Watched>> {
-    if grace_until(server_tx)?.is_some_and(|until| now < until) {
-        return Ok(Vec::new());
-    }
+    let awaited_before = restarted_at(server_tx, now)?.unwrap_or_default();
     let sql = format!(
-        "SELECT id, organization_id, location_id, kind FROM displays d WHERE online_until <= $1 AND NOT EXISTS (
+        "SELECT id, organization_id, location_id, kind FROM displays d WHERE online_until <= $1 AND last_seen_at >= $2
+         AND NOT EXISTS (
            SELECT 1 FROM outages WHERE organization_id = d.organization_id AND display_id = d.id AND ended_at IS NULL
          ) AND {WATCHED}"
     );
-    server_tx.all(&sql, &[&now])
+    server_tx.all(&sql, &[&now, &awaited_before])
 }
 
 fn open_all(server_tx: Tx, now: Time) -> Result<()> {

@@ -714,11 +714,13 @@ CREATE TABLE outages (
   clues TEXT,
   counted_ms BIGINT NOT NULL DEFAULT 0
 );
-CREATE INDEX outages_by_display ON outages (display_id, began_at);
+CREATE INDEX outages_by_display ON outages (display_id, began_at, id);
 CREATE INDEX outages_open ON outages (organization_id, display_id) WHERE ended_at IS NULL;
-CREATE INDEX outages_listed ON outages (organization_id, id, began_at, ended_at, cause, display_id);
+CREATE INDEX outages_listed ON outages (organization_id, id);
+CREATE INDEX outages_by_end ON outages (organization_id, ended_at, display_id, began_at, counted_ms);
 CREATE INDEX outages_counted ON outages (display_id, ended_at, began_at, counted_ms) WHERE counted_ms > 0;
-CREATE INDEX outages_by_end ON outages (organization_id, ended_at, began_at, counted_ms) WHERE counted_ms > 0;
+CREATE INDEX outages_long ON outages (organization_id, ended_at, display_id, began_at, counted_ms)
+  WHERE ended_at - began_at > 86400000;
 
 -- Each run of the server, with its last sign of life.
 CREATE TABLE server_runs (

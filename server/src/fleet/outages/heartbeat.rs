@@ -52,10 +52,10 @@ impl Heartbeat {
     }
 }
 
-/// Until when displays may take to return, if the server has had a run before this one.
-pub fn grace_until(server_tx: Tx) -> Result<Option<Time>> {
+/// When the server started again, if that was so recently that displays still have time to return.
+pub fn restarted_at(server_tx: Tx, now: Time) -> Result<Option<Time>> {
     let sql = "SELECT started_at FROM server_runs WHERE number > 1 ORDER BY number DESC LIMIT 1";
-    Ok(server_tx.find::<Time>(sql, &[])?.map(|started_at| started_at + GRACE))
+    Ok(server_tx.find::<Time>(sql, &[])?.filter(|started_at| now < *started_at + GRACE))
 }
 
 impl Downtime {

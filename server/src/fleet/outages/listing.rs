@@ -73,15 +73,16 @@ impl ListOutages {
         let extent = self.asked.extent(tx, standpoint)?;
         let span = extent.span(&extent.zone);
         // Only the conditions that are needed, so that an index can serve them.
-        let table = match self.paging.query {
-            Some(_) => {
-                "(SELECT o.*, d.name_key FROM displays d CROSS JOIN outages o WHERE o.display_id = d.id AND $within(d.location_id))"
-            }
-            None => "outages",
+        let chosen = if extent.displays.is_some() { "AND d.id IN (SELECT value FROM $each($2))" } else { "" };
+        let table = match extent.displays.is_some() || standpoint.pin.is_some() || self.paging.query.is_some() {
+            true => format!(
+                "(SELECT o.id, o.display_id, o.began_at, o.ended_at, o.cause, o.evidence, o.counted_ms, d.organization_id,
+                    d.name_key FROM displays d CROSS JOIN outages o
+                  WHERE o.display_id = d.id AND $within(d.location_id) {chosen})"
+            ),
+            false => "outages".into(),
         };
         let conditions = [
-            (extent.displays.is_some(), "t.display_id IN (SELECT value FROM $each($2))"),
-            (standpoint.pin.is_some(), "t.display_id IN (SELECT id FROM displays WHERE $within(location_id))"),
             (has_period, "t.began_at < $4 AND (t.ended_at IS NULL OR t.ended_at > $3)"),
             (self.cause.is_some(), "t.cause = $5"),
             (self.ongoing == Some(true), "t.ended_at IS NULL"),

@@ -77,10 +77,12 @@ impl Survey {
         );
         let rows = tx.all::<Row>(&sql, &[&from, &to, &ids])?;
         let columns = "SELECT display_id, began_at, ended_at, counted_ms FROM outages WHERE organization_id = $org";
-        let sql = format!(
-            "{columns} AND ended_at IS NULL AND began_at < $2
-             UNION ALL {columns} AND counted_ms > 0 AND ended_at > $1 AND (began_at < $1 OR (began_at < $2 AND ended_at > $2))"
-        );
+        // An outage of up to a day ends within a day of a time that it reaches over. Longer ones have an index.
+        let over = |time| format!("{columns} AND counted_ms > 0 AND began_at < {time} AND ended_at > {time}");
+        let sql = ["$1", "$2"].into_iter().fold(format!("{columns} AND ended_at IS NULL AND began_at < $2"), |sql, time| {
+            let over = over(time);
+            format!("{sql} UNION {over} AND ended_at <= {time} + 86400000 UNION {over} AND ended_at - began_at > 86400000")
+        });
         let mut partials = HashMap::<_, Vec<_>>::new();
         for (display, began_at, ended_at, counted_ms) in tx.all::<Partial>(&sql, &[&from, &to])? {
             partials.entry(display).or_default().push((began_at, ended_at, counted_ms));
