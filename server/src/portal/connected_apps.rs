@@ -74,7 +74,7 @@ fn row(services: &Services, visitor: &Visitor, app: &ConnectedApp) -> Markup {
     let question = format!("{} loses its access at once.", app.name);
     html! {
         tr {
-            td {
+            td.wide {
                 b { bdi { (app.name) } }
                 @if app.kind == AppKind::Service { span.hint { "Service client" } }
                 @if let Some(back) = back { span.hint { (oauth::destination(&back)) } }

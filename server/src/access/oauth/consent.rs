@@ -50,8 +50,9 @@ pub async fn places(services: &Services, caller: &Caller, search: &str, chosen: 
         let columns = "l.id, l.name, p.name AS parent";
         let from =
             "locations l LEFT JOIN locations p ON p.id = l.parent_id WHERE l.organization_id = $org AND $within(l.id)";
-        let fits = "(replace(coalesce(p.name_key, '') || ' ' || l.name_key || ' ', $1, '')
-                     <> coalesce(p.name_key, '') || ' ' || l.name_key || ' ' OR lower(l.external_id) = $1 OR $1 = '')";
+        // Unlike LIKE, this gives no character of the search a meaning.
+        let names = "coalesce(p.name_key, '') || ' ' || l.name_key";
+        let fits = format!("($1 = '' OR replace({names}, $1, '') <> {names} OR lower(l.external_id) = $1)");
         let order = "CASE WHEN l.name_key = $1 OR lower(l.external_id) = $1 THEN 0 ELSE 1 END,
                      (SELECT max(distance) FROM location_tree WHERE location_id = l.id), coalesce(p.name_key, ''), l.name_key";
         Ok(Places {

@@ -49,7 +49,7 @@ static ENGLISH: Words = Words {
     location: "Location",
     all_locations: "All locations",
     location_hint: "The app reaches only the displays there and below. Content is shared by all locations.",
-    find_location: "Find a location by name or number",
+    find_location: "Name or number",
     search: "Search",
     more_locations: "The list leaves out {} more. Search to find them.",
     no_location_found: "No location matches.",
@@ -60,7 +60,7 @@ static ENGLISH: Words = Words {
         (Level::Manage, "Manage", "It can change what displays show, without asking."),
     ],
     beyond_role: "Your role does not allow this.",
-    area: "Where it may do that",
+    area: "In which areas",
     areas: [
         (Area::Scenes, "Scenes", "The designs that displays show, with their drafts and versions."),
         (Area::Programs, "Playlists & schedules", "What plays where and when, campaigns and emergency messages too."),
@@ -95,7 +95,7 @@ static GERMAN: Words = Words {
     all_locations: "Alle Standorte",
     location_hint: "Die App erreicht nur die Bildschirme dort und an untergeordneten Standorten. Inhalte gelten für alle \
                     Standorte.",
-    find_location: "Standort nach Name oder Nummer suchen",
+    find_location: "Name, Nummer",
     search: "Suchen",
     more_locations: "In der Liste fehlen noch {}. Nutzen Sie die Suche.",
     no_location_found: "Kein Standort passt zur Suche.",

@@ -70,7 +70,8 @@ async fn each_level_has_its_operations_and_no_more() {
         for (door, operation) in pairs(&doors, &all) {
             let answer = door.try_out(&key, operation, operation.input(&world)).await;
             let is_above = match level {
-                "read" => operation.is_change(),
+                // It is at the read level for the sake of viewers, and kept from keys by its area.
+                "read" => operation.is_change() && operation.name != "disconnect_app",
                 "propose" => is_beyond_proposing(operation),
                 _ => false,
             } || (level != "manage" && operation.described["x-level"] == "manage");

@@ -69,3 +69,16 @@ async fn only_an_admin_creates_a_service_client_on_the_page() {
     assert!(works(&app, &Reply::to(request).await.ok()).await);
     assert!(!admin.page("/apps").await.text().contains("pls_"));
 }
+
+#[tokio::test]
+async fn a_key_whose_account_has_become_a_viewer_disconnects_nothing() {
+    let (app, admin, client) = stage().await;
+    let tokens = client.connect(&admin).await;
+    let page = admin.submit("/keys", &[("name", "Wide"), ("level", "manage"), ("area", "administration")]).await.text();
+    let key = app.with_key(&page[page.find("plk_").unwrap()..][..68]);
+    app.patch(&format!("/v1/accounts/{}", admin.account), json!({ "role": "viewer" })).await.ok();
+    let id = key.get("/v1/connected-apps").await.ok()["items"][0]["id"].take();
+    let path = format!("/v1/connected-apps/{}/disconnect", text(&id));
+    key.post(&path, json!({})).await.problem(403, "insufficient_scope");
+    assert!(works(&app, &tokens).await);
+}

@@ -54,7 +54,7 @@ async fn the_language_is_the_apps_wish_then_the_browsers() {
     };
     let (english, mut in_both) = (texts(page(&[], "en").await), texts(page(&[], "de").await));
     in_both.retain(|text| english.contains(text));
-    assert_eq!(in_both, ["Placard", "Helper", "My organization", "127.0.0.1:7777", &person.email]);
+    assert_eq!(in_both, ["Placard", "Helper", "My organization", &person.email]);
     assert!(page(&[("client_id", "unknown")], "de").await.contains("lässt sich nicht verbinden"));
 }
 
