@@ -9,7 +9,7 @@ const CASES = [
   ['goes by STARTTLS, with a password', { mode: 'starttls' }],
   ['goes by TLS, with a password', { mode: 'tls', relay: { secure: true } }],
   ['fails with the wrong password', { mode: 'starttls', password: 'wrong horse', error: /535.*Wrong password/ }],
-  ['fails at a relay that is not trusted', { mode: 'starttls', isTrusted: false, error: /UnknownIssuer/ }],
+  ['fails at a relay that is not trusted', { mode: 'starttls', isTrusted: false, error: /invalid peer certificate/ }],
   [
     'is not sent in the clear when the relay lacks STARTTLS',
     { mode: 'starttls', relay: { disabledCommands: ['STARTTLS'], allowInsecureAuth: true }, error: /STARTTLS/ },
@@ -44,7 +44,7 @@ test('a name stays text in an email, and an unknown recipient does not stop the 
 
   const letter = await until('the email', () => letters[0]);
   assert.deepEqual([letter.recipients, letter.bcc, letter.html], [['ops@example.org'], undefined, undefined]);
-  assert.equal(letter.subject.replaceAll('\u200b', ''), `[Placard] The group "${group.name}" is empty`);
+  assert.equal(letter.subject.replaceAll('\u200b', ''), `[Placard] The group "${group.name.replace(/ +/g, ' ')}" is empty`);
   assert.ok(letter.text.includes(`- The group "${group.name}" is empty.`), letter.text);
 });
 

@@ -155,5 +155,7 @@ pub fn sweep(tx: Tx, now: Time) -> Result<()> {
     // What has not had its first attempt, because the server was stopped, is no history yet.
     tx.run("DELETE FROM deliveries WHERE created_at < $1 AND (attempts > 0 OR due_at IS NULL)", &[&(now - KEPT)])?;
     tx.run("UPDATE receivers SET old_secret = NULL WHERE old_secret IS NOT NULL AND old_secret_until < $1", &[&now])?;
-    tx.run("DELETE FROM receivers WHERE expires_at < $1", &[&(now - KEPT)]).map(drop)
+    let sql = "DELETE FROM receivers WHERE expires_at < $1
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE receiver_id = receivers.id)";
+    tx.run(sql, &[&now]).map(drop)
 }

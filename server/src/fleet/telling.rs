@@ -36,7 +36,7 @@ async fn watch(services: &Services) {
     let (mut watcher, pause) = (Watcher::new(services.clock.now()), services.alerting.pause());
     loop {
         let now = services.clock.now();
-        services.presence.save_news().await.ok();
+        services.presence.save().await.ok();
         let organizations = services.db.read(|tx| tx.all("SELECT id FROM organizations", &[])).await;
         for organization in organizations.unwrap_or_default() {
             let scope = Scope { organization, pin: None };

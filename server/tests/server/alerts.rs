@@ -3,6 +3,7 @@
 mod conditions;
 mod notifications;
 mod receiver;
+mod screenshots;
 mod subscriptions;
 mod webhooks;
 

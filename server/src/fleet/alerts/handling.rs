@@ -27,6 +27,11 @@ const LONGEST_MUTE_DAYS: u64 = 366;
 const MUTES: &str = "alert_mutes t LEFT JOIN displays d ON d.id = t.subject_id WHERE t.organization_id = $org
                      AND t.expires_at > $1 AND ($within(t.location_id) OR $within(d.location_id))";
 
+/// A kind or a time as the API spells it.
+fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().into()
+}
+
 /// Which alerts: those that match all that is given.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -68,7 +73,7 @@ impl Selection {
             if subject.is_some() && location_id.is_none() { None } else { locations::chosen(cx, location_id)? };
         let sql = "SELECT name FROM locations WHERE organization_id = $org AND $within(id) AND id = $1";
         let words = [
-            kind.map(|kind| format!(" of the kind {}", serde_json::json!(kind))),
+            kind.map(|kind| format!(" of the kind {}", word(kind))),
             subject.as_ref().map(|(_, name)| format!(" for \"{name}\"")),
             cx.tx.find::<String>(sql, &[&location_id])?.map(|name| format!(" at \"{name}\"")),
         ];
@@ -109,7 +114,7 @@ impl Change for AcknowledgeAlerts {
                SELECT t.id FROM {FROM} AND t.closed_at IS NULL AND t.acknowledged_at IS NULL
                AND t.kind IN (SELECT value FROM $each($3)) AND ($4 IS NULL OR t.subject_id = $4)
                AND ($5 IS NULL OR {}) AND ($6 IS NULL OR t.id = $6)
-             ) RETURNING id",
+             ) RETURNING subject_id",
             locations::is_below("d.location_id", "$5")
         );
         let kinds = AlertKind::chosen(cx.caller, kind);
@@ -162,14 +167,15 @@ impl Change for MuteAlerts {
         let expires_at = self.expires_at.unwrap_or(starts_at + USUAL_MUTE);
         if expires_at <= starts_at || expires_at > cx.now + Duration::from_hours(LONGEST_MUTE_DAYS * 24) {
             let message = format!("A mute ends after it begins, in the future, and within {LONGEST_MUTE_DAYS} days.");
-            return Err(Error::invalid("expiresAt", message, format!("It is now {}.", serde_json::json!(cx.now))));
+            return Err(Error::invalid("expiresAt", message, format!("It is now {}.", word(cx.now))));
         }
         let (id, name) = (MuteId::generate(), format!("Alerts{in_words}"));
         let key = format!("{name} {}", self.reason.as_deref().unwrap_or_default()).to_lowercase();
         cx.created("mute", &id, &name);
-        let from = self.starts_at.map(|time| format!(" from {}", serde_json::json!(time))).unwrap_or_default();
-        let minutes = count_of(expires_at.since(starts_at).as_secs().div_ceil(60), "minute");
-        cx.describe(format!("Mute alerts{in_words}, for {minutes}{from}."));
+        let from = self.starts_at.map(|time| format!(" from {}", word(time))).unwrap_or_default();
+        let until = self.expires_at.map_or("for an hour".into(), |time| format!("until {}", word(time)));
+        cx.describe(format!("Mute alerts{in_words},{from} {until}."));
+        cx.touched(subject_id.clone());
         cx.tx.one(
             "INSERT INTO alert_mutes VALUES ($1, $org, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING *",
             &[&id, &name, &key, &self.reason, &Json(kind), &subject_id, &location_id, &starts_at, &expires_at],

@@ -1,9 +1,6 @@
 //! Opens an alert when a condition has lasted, and closes it when the condition is gone.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    time::Duration,
-};
+use std::collections::{HashMap, hash_map::Entry};
 
 use serde_json::json;
 
@@ -19,6 +16,7 @@ use crate::{
     error::Result,
     events::{self, EventName},
     id::{AlertId, OrganizationId},
+    presence::PATIENCE,
     services::Services,
 };
 
@@ -70,8 +68,10 @@ impl Watcher {
             let suspects = self.suspects.entry((organization.clone(), kind)).or_default();
             let before = std::mem::take(suspects);
             for finding in new {
-                // When the clock jumps, a display with a check-in under way reads as offline for a moment.
-                let is_here = |id| kind == AlertKind::Offline && services.presence.absence(id) == Some(Duration::ZERO);
+                // The database lags behind check-ins, which shows when the clock jumps.
+                let is_here = |id| {
+                    kind == AlertKind::Offline && services.presence.absence(id).is_some_and(|time| time < PATIENCE)
+                };
                 let is_excused = finding.is_excused || finding.display_id.as_ref().is_some_and(is_here);
                 let first_seen = before.get(&finding.subject_id).copied();
                 let known = if is_excused { None } else { finding.since.max(first_seen) };

@@ -2,11 +2,17 @@
 
 use std::time::Duration;
 
-use placard_program::checkin::{Health, OffBy, Power, RecentError, Trouble};
+use image::{ImageFormat, Rgb, RgbImage};
+use placard_program::checkin::{Capture, Health, OffBy, Power, RecentError, Showing, Trouble};
 use serde_json::{Value, json};
 
 use super::{OPEN, list, location, open_alerts, pass_until, screen, server, settle};
-use crate::{api::text, app::TestApp, samples::plain};
+use crate::{
+    api::text,
+    app::TestApp,
+    samples::{BLUE, RED, encoded, plain},
+    screen::Screen,
+};
 
 fn kinds(alerts: &[Value]) -> Vec<(&str, &str)> {
     let mut kinds: Vec<_> = alerts.iter().map(|alert| (text(&alert["name"]), text(&alert["kind"]))).collect();
@@ -106,6 +112,23 @@ async fn what_a_screen_reports_opens_the_alert_of_its_kind() {
         (screen.report.health, screen.report.faults) = (Health::default().into(), Vec::new());
     }
     assert_eq!(kinds(&open_alerts(&app, &mut screens, 1).await), [("Idle", playing)]);
+}
+
+#[tokio::test]
+async fn a_wrong_picture_that_lasts_is_an_alert_until_the_right_one_is_seen() {
+    let app = server(&[]).await;
+    let scene = app.scene("Menu", plain("red")).await;
+    let (mut lobby, _) = Screen::paired(&app, json!({ "name": "Lobby", "contentId": scene })).await;
+    let revision = lobby.revision.clone().unwrap();
+    lobby.report.showing =
+        Some(Showing { revision: revision.clone(), content_id: scene, version: 1, level_id: String::new() });
+    let capture = Capture { revision, ..Capture::default() };
+    for (color, expected) in [(BLUE, &[("Lobby", "wrong_picture")][..]), (RED, &[])] {
+        lobby.check_in().await;
+        let file = encoded(&RgbImage::from_pixel(640, 360, Rgb(color)), ImageFormat::Jpeg);
+        assert_eq!(lobby.send_capture(&capture, file).await.status, 204);
+        assert_eq!(kinds(&open_alerts(&app, &mut [&mut lobby], expected.len()).await), expected);
+    }
 }
 
 #[tokio::test]

@@ -192,7 +192,7 @@ async fn a_decision_goes_only_to_the_credential_that_asked_for_the_review() {
     let display = app.post("/v1/web-displays", json!({ "name": "Lobby" })).await.id();
     let change = json!({ "displayId": display, "contentId": app.scene("Menu", plain("red")).await });
     let review = asker.confirm("set_program", change).await.ok()["review"]["id"].take();
-    app.post(&format!("/v1/reviews/{}/reject", text(&review)), json!({})).await.ok();
+    app.post(&format!("/v1/reviews/{}/reject", text(&review)), json!({ "reason": "Not today" })).await.ok();
     assert_eq!(receiver.post("/asker", 2).await.body["data"]["reviewId"], review);
     assert_eq!(list(&app, "/v1/deliveries").await.len(), 1);
 }
