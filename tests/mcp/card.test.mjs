@@ -113,7 +113,7 @@ test('a host that relays no calls still gets the result, its colours and an answ
   document.widgets[0].frame.x = 900;
   await withCard('render_scene', { document }, { relaysCalls: false }, async ({ frame, says, bridge, calls }) => {
     await turns(frame.locator('figure img'), BLUE);
-    await says(/canvas/i);
+    await says('past the right edge');
     await bridge.sendHostContextChange({ theme: 'dark', styles: { variables: { '--color-background-primary': 'rgb(1, 2, 3)' } } });
     await until('the colour', () => frame.locator('body').evaluate(body => getComputedStyle(body).backgroundColor === 'rgb(1, 2, 3)'));
     await bridge.teardownResource({});

@@ -1,6 +1,6 @@
 // Shows a tool's result at once, and then fetches what it lacks: a display's screenshot, a picture's name.
 
-/** @typedef {{name: string, status: string, lastSeenAt?: string, localTime: string, tags: string[], diagnosis?: {summary?: string}}} Display */
+/** @typedef {{name: string, status: string, lastSeenAt?: string, localTime: string, tags: string[], diagnosis?: {summary: string, evidence: string[]}}} Display */
 /** @typedef {{status?: string, capturedAt?: string, stale?: boolean, matchesProgram?: boolean, title?: string, localTime?: string}} Shot */
 /** @typedef {{title?: string, item?: {name: string}}} Explanation */
 /** @typedef {{name: string, version: number, publishedVersion?: number, uses: {count: number, items: {name: string}[]}}} Scene */
@@ -55,6 +55,7 @@ async function showDisplay(draw, displayId, first) {
       figure(shot.picture, shotCaption(shot)),
       shot.data?.matchesProgram === false && element('p.warning', 'This is not what should be on the screen.'),
       element('p', diagnosis?.summary),
+      element('ul', ...(diagnosis?.evidence ?? []).slice(0, ROWS).map(line => element('li', line))),
       facts({ 'Due now': due.data?.title, 'Last seen': lastSeenAt && moment(lastSeenAt), Tags: tags?.join(', ') }),
       problem && element('p.warning', problem),
       host.callsTools && status === 'online' && button('Take a new screenshot', capture),
