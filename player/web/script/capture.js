@@ -13,9 +13,18 @@ function capture({ stage, clips, equipment }, longSide, type) {
   return new Promise((resolve, reject) => {
     const { width, height } = stage.size;
     const shrink = Math.min(1, longSide / Math.max(width, height));
-    const context = canvasOf({ width: width * shrink, height: height * shrink });
-    context.scale(shrink, shrink);
+    // Old browsers skip pixels when they shrink by more than half, which loses thin lines. So it is done in halves.
+    let scale = shrink;
+    while (scale <= 0.5) scale *= 2;
+    let context = canvasOf({ width: width * scale, height: height * scale });
+    context.scale(scale, scale);
     stage.draw(context);
+    while (scale > shrink) {
+      scale /= 2;
+      const half = canvasOf({ width: width * scale, height: height * scale });
+      half.drawImage(context.canvas, 0, 0, half.canvas.width, half.canvas.height);
+      context = half;
+    }
     const videoHidden = clips.some(clip => clip.isHidden);
     const atMs = Math.round(equipment.clock.now());
     const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden, atMs }) : reject(new Error('the image could not be encoded')));

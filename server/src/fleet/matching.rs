@@ -1,15 +1,16 @@
 //! Whether a capture shows what its display's program says, and since when a display's captures have not.
 
 mod expectation;
-mod likeness;
 mod watching;
 
 use std::sync::Arc;
 
 use expectation::Expectation;
-use likeness::{Likeness, Tolerance};
-use placard_program::checkin::ROUTINE_CAPTURE_SIDE;
-use placard_render::Bitmap;
+use placard_program::{Program, checkin::ROUTINE_CAPTURE_SIDE};
+use placard_render::{
+    Bitmap,
+    likeness::{self, Likeness, Tolerance},
+};
 use placard_scene::{Rect, Size};
 use serde::{Deserialize, Serialize};
 pub use watching::{TOPIC, work};
@@ -72,19 +73,19 @@ impl Case {
 
     /// It blocks.
     fn judge(self, services: &Services) -> Result<Verdict> {
-        let Some(Expectation { screen, candidates, excuse }) = self.expectation else {
+        let Some(Expectation { candidates, excuse }) = self.expectation else {
             return Ok(Verdict::new(None, "The program changed before the picture could be compared with it."));
         };
         let (seen, long_side) = (self.image.decoded()?, |size: Size| size.width.max(size.height));
         let mut fault = None;
         for candidate in candidates {
-            let (drawn, size, tolerance) = if self.is_full_size {
-                let side = long_side(seen.size()).min(long_side(candidate.drawn)).min(FULL_SIDE);
-                (candidate.drawn, candidate.drawn.within(side), Tolerance::FULL_SIZE)
-            } else {
-                let side = long_side(seen.size()).min(ROUTINE_SIDE);
-                (screen.within(ROUTINE_CAPTURE_SIDE), screen.within(side), Tolerance::ROUTINE)
-            };
+            let (side, tolerance) =
+                if self.is_full_size { (FULL_SIDE, Tolerance::FULL_SIZE) } else { (ROUTINE_SIDE, Tolerance::ROUTINE) };
+            let size = candidate.drawn.within(side.min(long_side(seen.size())));
+            // Hairlines are a pixel wide at any size, so a scene is drawn as large as its screen has it. The standby
+            // card has none, and is another on each display.
+            let is_rough = !self.is_full_size && candidate.content_id == Program::STANDBY;
+            let drawn = if is_rough { candidate.drawn.within(ROUTINE_CAPTURE_SIDE) } else { candidate.drawn };
             let signature = candidate.shot.signature(services, drawn, size)?;
             let resized = (seen.size() != size).then(|| seen.resized(size));
             let (seen, id) = (resized.as_ref().unwrap_or(&seen), candidate.content_id);

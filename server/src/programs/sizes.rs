@@ -16,7 +16,11 @@ pub fn for_screen(kind: ScreenKind, screen: &Capabilities, max_side: u32) -> Siz
 
 /// A browser's whole screen, in the pixels of the composition that it fits into it.
 pub fn around(canvas: Size, screen: &Capabilities) -> Size {
-    screen.size.scaled(1.0 / fit(for_browser(canvas, screen), screen.size))
+    let composed = for_browser(canvas, screen);
+    let whole = screen.size.scaled(1.0 / fit(composed, screen.size));
+    // A canvas is stretched over one spare pixel, and would then round its edges another way.
+    let side = |whole: u32, composed: u32| if whole.abs_diff(composed) < 2 { composed } else { whole };
+    Size::new(side(whole.width, composed.width), side(whole.height, composed.height))
 }
 
 /// By how much a picture is scaled to fit into a room.

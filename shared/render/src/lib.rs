@@ -16,6 +16,7 @@ pub mod encode;
 mod export;
 mod frame;
 pub mod gpu;
+pub mod likeness;
 pub mod local;
 mod merge;
 mod paint;

@@ -32,8 +32,6 @@ const OBEYING: Duration = Duration::from_secs(10);
 const MOST_CANDIDATES: usize = 8;
 
 pub struct Expectation {
-    /// The screen's upright size, within what it is sent.
-    pub screen: Size,
     /// What is due, and then what else a healthy screen may be showing.
     pub candidates: Vec<Candidate>,
     /// Why a picture like none of them would be no fault.
@@ -54,21 +52,14 @@ struct Screen {
     crop: Option<Crop>,
     revision: u64,
     report: Report,
-    powered: Powered,
     health: Option<Health>,
-}
-
-#[derive(Deserialize)]
-struct Powered {
-    #[serde(default)]
-    power: placard_program::checkin::Power,
 }
 
 impl Expectation {
     /// `None` once the program that held at the time is gone.
     pub fn of(tx: Tx, capture: &Stored, max_side: u32) -> Result<Option<Self>> {
         let (id, at) = (&capture.display_id, capture.captured_at);
-        let sql = "SELECT name, kind, crop, revision, report, report AS powered, health FROM displays
+        let sql = "SELECT name, kind, crop, revision, report, health FROM displays
                    WHERE organization_id = $org AND $within(location_id) AND id = $1 AND revision = $2 AND report IS NOT NULL";
         let Some(screen) = tx.find::<Screen>(sql, &[id, &capture.program])? else { return Ok(None) };
         let capabilities = &screen.report.capabilities;
@@ -100,7 +91,10 @@ impl Expectation {
         let excuse = if turns.iter().any(is_in_transition) {
             Some("It was taken during a transition.")
         } else {
-            screen.excuse(tx, capture)?
+            let is_whole = |(name, _): &(String, i64)| {
+                name.starts_with(&capture.content_id) && repertoire.pictures[name].zones.is_empty()
+            };
+            screen.excuse(tx, capture, !capture.content_id.is_empty() && turns.first().is_some_and(is_whole))?
         };
 
         if !is_emergency {
@@ -124,7 +118,7 @@ impl Expectation {
             repertoire::to_content_id(&mut name);
             Ok(Candidate { content_id: name, shot, drawn: drawn.within(max_side) })
         };
-        Ok(Some(Self { screen: shape, candidates: turns.into_iter().map(candidate).collect::<Result<_>>()?, excuse }))
+        Ok(Some(Self { candidates: turns.into_iter().map(candidate).collect::<Result<_>>()?, excuse }))
     }
 }
 
@@ -137,17 +131,19 @@ impl Screen {
         let last = tx.find::<(bool, bool)>(sql, &[&capture.display_id, &(capture.captured_at - OBEYING)])?;
         // Commands are kept for a week, and a screen may be off for longer.
         let (was_told, is_switching) = last.unwrap_or((true, false));
-        Ok((was_told && self.powered.power.off_by == Some(OffBy::Command), is_switching))
+        Ok((was_told && self.report.power.off_by == Some(OffBy::Command), is_switching))
     }
 
-    fn excuse(&self, tx: Tx, capture: &Stored) -> Result<Option<&'static str>> {
+    /// A screen that `has_item`, by its own word, is not waiting for files that the picture needs.
+    fn excuse(&self, tx: Tx, capture: &Stored, has_item: bool) -> Result<Option<&'static str>> {
         let due = fleet::revision(&capture.display_id, self.revision, &self.report.capabilities);
         let has_moved_on = self.report.showing.as_ref().is_some_and(|showing| showing.revision == due);
         let is_fetching = self
             .health
             .as_ref()
             .is_some_and(|health| health.download.is_some() && !health.recent_errors.iter().any(|error| error.lasts));
-        if is_fetching || (has_moved_on && !capture.revision.is_empty() && capture.revision != due) {
+        let is_behind = capture.revision != due;
+        if (is_fetching && (is_behind || !has_item)) || (is_behind && has_moved_on && !capture.revision.is_empty()) {
             return Ok(Some("The screen was still loading its program."));
         }
         let sql =

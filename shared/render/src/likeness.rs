@@ -1,7 +1,8 @@
-//! Compares a capture with a signature as an eye would: an edge may be a pixel off, and a digit may not be another.
+//! Compares a capture with the picture that was due: an edge may be a pixel off, and a digit may not be another.
 
-use placard_render::Bitmap;
 use placard_scene::Rect;
+
+use crate::Bitmap;
 
 /// Pixels are judged in squares of this side, so that a small fault is not averaged away.
 const CELL: usize = 12;
@@ -15,23 +16,31 @@ const FAINT: u8 = 9;
 pub struct Tolerance {
     /// In a colour channel, after smoothing.
     level: u8,
+    /// Whether half the local contrast is allowed too, for browsers that scale fine detail with a softer filter.
+    spares_detail: bool,
     /// This many pixels of a cell may be beyond that.
     pixels: u32,
 }
 
 impl Tolerance {
-    pub const FULL_SIZE: Self = Self { level: 30, pixels: 2 };
-    pub const ROUTINE: Self = Self { level: 40, pixels: 4 };
+    /// For a PNG of the screen's own size.
+    pub const FULL_SIZE: Self = Self { level: 32, spares_detail: true, pixels: 2 };
+    /// For a small JPEG.
+    pub const ROUTINE: Self = Self { level: 40, spares_detail: false, pixels: 4 };
 }
 
+/// How two pictures compare.
 #[derive(Debug, PartialEq)]
 pub enum Likeness {
+    /// Within the tolerance.
     Alike,
     /// Nothing but one colour was left to compare, and that is alike.
     Featureless,
-    /// In this share of the picture, which lies within `area`.
+    /// Beyond the tolerance.
     Different {
+        /// In how much of the picture, from 0 to 1.
         share: f32,
+        /// Holds all of that.
         area: Rect,
     },
 }
@@ -52,6 +61,10 @@ impl Smoothed {
         Self { most: filtered(&values, row, |a, b, c| a.max(b).max(c)), least, values }
     }
 
+    fn contrast(&self, index: usize) -> u8 {
+        self.most[index] - self.least[index]
+    }
+
     /// How far a value is from all that this picture has around one place.
     fn distance(&self, index: usize, value: u8) -> u8 {
         self.least[index].saturating_sub(value).max(value.saturating_sub(self.most[index]))
@@ -61,9 +74,11 @@ impl Smoothed {
 /// Mixes each channel with those beside it, and then with those above and below.
 fn filtered(channels: &[u8], row: usize, mix: impl Fn(u8, u8, u8) -> u8) -> Vec<u8> {
     let pass = |source: &[u8], step: usize| {
-        let (mut target, from) = (source.to_vec(), |start: usize| source.iter().skip(start));
-        let triples = source.iter().zip(from(step)).zip(from(2 * step));
-        target.iter_mut().skip(step).zip(triples).for_each(|(value, ((a, b), c))| *value = mix(*a, *b, *c));
+        let mut target = source.to_vec();
+        if source.len() > 2 * step {
+            let triples = source.iter().zip(&source[step..]).zip(&source[2 * step..]);
+            target[step..].iter_mut().zip(triples).for_each(|(value, ((a, b), c))| *value = mix(*a, *b, *c));
+        }
         target
     };
     pass(&pass(channels, 4), row)
@@ -88,8 +103,12 @@ pub fn compare(due: &Bitmap, seen: &Bitmap, unsteady: &[Rect], tolerance: Tolera
     // For each cell, how many pixels are far off and how many a little.
     let mut cells = vec![(0, 0); columns * (whole.h as usize).div_ceil(CELL)];
     let compared = || (0..counts.len()).filter(|pixel| counts[*pixel]);
-    for pixel in compared() {
-        let apart = |index: usize| a.distance(index, b.values[index]).max(b.distance(index, a.values[index]));
+    let (smooth_due, smooth_seen) = (a.values.as_chunks::<4>().0, b.values.as_chunks::<4>().0);
+    for pixel in compared().filter(|pixel| smooth_due[*pixel] != smooth_seen[*pixel]) {
+        let apart = |index: usize| {
+            let spared = if tolerance.spares_detail { a.contrast(index).min(b.contrast(index)) / 2 } else { 0 };
+            a.distance(index, b.values[index]).max(b.distance(index, a.values[index])).saturating_sub(spared)
+        };
         let distance = apart(pixel * 4).max(apart(pixel * 4 + 1)).max(apart(pixel * 4 + 2));
         if distance > FAINT {
             let (far, faint) = &mut cells[pixel / width / CELL * columns + pixel % width / CELL];
