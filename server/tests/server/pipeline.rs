@@ -20,7 +20,9 @@ fn rows(app: &TestApp) -> Vec<String> {
         let rows = statement.query_map([], |row| columns.clone().map(|index| row.get(index)).collect());
         rows.unwrap().map(Result::unwrap).collect()
     };
-    let tables = select("SELECT name FROM sqlite_schema WHERE type = 'table'").into_iter().flatten();
+    // The server notes by itself that it still runs.
+    let tables = select("SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'server_runs'");
+    let tables = tables.into_iter().flatten();
     let dump = |table: Cell| {
         let Cell::Text(table) = table else { panic!("a table has a name") };
         select(&format!("SELECT * FROM {table}")).into_iter().map(move |row| format!("{table} {row:?}"))

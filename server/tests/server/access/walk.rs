@@ -121,7 +121,9 @@ async fn assert_walled_off(owner: &Api, api: &Api, ours: &World, theirs: &World,
     for (door, operation) in pairs(&Door::both(owner).await, &operations(api).await) {
         let (name, own) = (&operation.name, door.try_out(api, operation, operation.input(ours)).await);
         assert!(!own.body.to_string().contains("Theirs"), "{name}: {}", own.body);
-        if own.outcome == "permission_denied" {
+        // Only those who decide can fetch another's proposed file.
+        if own.outcome == "permission_denied" || (name == "download_review_file" && api.key != owner.key) {
+            assert_ne!(own.outcome, "worked");
             continue;
         }
         assert_outcome(&own, "worked", door, operation);
@@ -203,6 +205,8 @@ impl Stage {
     async fn new(owner: &Api, name: &str) -> Self {
         let world = World::new(owner, name).await;
         let id = |field: &str| text(&world.0[field]);
+        // Every browser would have the cards of all worlds so far composed for it.
+        owner.delete(&format!("/v1/emergency-templates/{}", id("templateId"))).await.ok();
         let items = ["sceneId", "mediaId", "playlistId"].map(|field| json!({ "contentId": id(field) }));
         let playlist = owner.post("/v1/playlists", json!({ "name": name, "items": items })).await.id();
         let fields = json!({ "name": name, "locationId": id("locationId"), "contentId": playlist });
@@ -214,15 +218,15 @@ impl Stage {
         Self { world, screens: vec![player, browser] }
     }
 
-    /// What each screen is told. A browser's timeline begins at the time of asking.
+    /// What each screen is told. Of a browser's timeline, only the loops do not depend on the time of asking.
     async fn told(&mut self) -> Vec<Value> {
         let mut told = Vec::new();
         for screen in &mut self.screens {
             let answer = screen.check_in().await;
             let mut program = answer.program.expect("the screen holds a display");
-            program.timeline.iter_mut().for_each(|timeline| timeline.spans.clear());
+            let loops = program.timeline.take().map(|timeline| timeline.loops);
             let commands: Vec<_> = answer.commands.iter().map(|command| &command.id).collect();
-            told.push(json!({ "revision": answer.revision, "program": program, "commands": commands }));
+            told.push(json!({ "revision": answer.revision, "program": program, "loops": loops, "commands": commands }));
         }
         told
     }
