@@ -118,7 +118,12 @@ impl World {
             "email": "new@example.org",
             "role": "viewer",
         });
-        let receiver = json!({ "name": name, "url": format!("{}/healthz", owner.url), "paused": true });
+        let paused = json!({ "name": name, "url": format!("{}/healthz", owner.url), "paused": true });
+        // An organization may have fewer receivers than there are operations, so its worlds share them.
+        let receiver = async |path: &str| match owner.get(path).await.ok()["items"][0]["id"].as_str() {
+            Some(id) => id.to_owned(),
+            None => owner.post(path, paused.clone()).await.id(),
+        };
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
@@ -133,8 +138,8 @@ impl World {
             "templateId": owner.post("/v1/emergency-templates", json!({ "name": name })).await.id(),
             "headline": "New",
             "muteId": owner.post("/v1/alert-mutes", json!({ "displayId": display })).await.id(),
-            "webhookId": owner.post("/v1/webhooks", receiver.clone()).await.id(),
-            "ruleId": owner.post("/v1/notification-rules", receiver).await.id(),
+            "webhookId": receiver("/v1/webhooks").await,
+            "ruleId": receiver("/v1/notification-rules").await,
             "displayId": display,
             "target": { "displayId": display },
             "locationId": location,
