@@ -117,6 +117,8 @@ pub fn start(server: &Url, options: &Options, wiring: Wiring) -> anyhow::Result<
         if let Err(cause) = store.amend_journal(|journal| result = journal.arrive(boot_id.as_deref())) {
             tracing::warn!("the start of this run cannot be saved: {cause}");
         }
+        // This takes in the counts of earlier runs, for the first check-in. A failure is told when it is tried again.
+        drop(plays.save());
         Arc::new(Link {
             client,
             edition: watch::Sender::new(store.saved()),

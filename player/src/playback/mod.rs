@@ -29,7 +29,7 @@ pub use lighting::Lighting;
 use notices::Notices;
 pub use notices::Receipt;
 use placard_program::{
-    BlobHash, LevelKind, Rotation,
+    BlobHash, LevelKind, Program, Rotation,
     checkin::{OffBy, Showing},
 };
 use placard_render::{Composed, Frame};
@@ -246,7 +246,10 @@ impl Playback {
 
     /// Lets go of all that plays, and gives black and silence. Closed hours need none of this: their level is black.
     fn darken(&mut self, steady_ms: f64, size: Size) -> Step {
-        (self.screen, self.zones, self.showing) = (Track::default(), BTreeMap::new(), None);
+        let black =
+            |revision| Showing { revision, content_id: Program::BLACK.into(), version: 0, level_id: String::new() };
+        (self.screen, self.zones, self.showing) =
+            (Track::default(), BTreeMap::new(), self.show.revision.clone().map(black));
         self.project(steady_ms);
         self.restock(Vec::new());
         let frame = Some(picture::black(size));

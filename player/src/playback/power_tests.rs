@@ -25,7 +25,10 @@ fn a_screen_that_is_switched_off_is_black_until_it_next_opens_except_in_an_emerg
     assert_eq!(state(&mut playback, 0), (100, None));
     playback.switch(Some(1000));
     let (step, ordered) = run(&mut playback, 1000, &[]);
-    assert_eq!((step.wake_ms, ordered.len(), playback.showing()), (Some(2000.0), 0, None));
+    assert_eq!(
+        (step.wake_ms, ordered.len(), playback.showing().unwrap().content_id),
+        (Some(2000.0), 0, "black".into())
+    );
     assert_eq!(playback.sightings(1000.0), []);
     let states = [1000, 2000, 3000, 4000, 6000, 9000].map(|ms| state(&mut playback, ms));
     assert_eq!(states, [off, (200, None), off, off, off, (100, None)]);

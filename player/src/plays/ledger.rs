@@ -66,8 +66,7 @@ impl Ledger {
         while self.counted_ms < steady_ms {
             let hour_ends_ms = self.hour_ms + HOUR_MS - self.origin_ms;
             let span_ms = (steady_ms.min(hour_ends_ms) - self.counted_ms).max(0);
-            // The same content in two zones is on screen once.
-            let seen: BTreeSet<_> = self.on_air.iter().filter(|(it, _)| self.is_seen(it)).map(id_of).collect();
+            let seen: Vec<_> = self.on_air.iter().filter(|(it, _)| self.is_seen(it)).map(id_of).collect();
             seen.into_iter().for_each(|id| self.counts(id).shown_ms += span_ms.unsigned_abs());
             self.counted_ms += span_ms;
             if self.counted_ms >= hour_ends_ms {
@@ -77,13 +76,14 @@ impl Ledger {
         let (jump_ms, hour_ms) = (now.wall_ms - steady_ms - self.origin_ms, hour_of(now.wall_ms));
         self.origin_ms += jump_ms;
         if jump_ms.abs() > JUMP_MS {
+            let has_gone_back = hour_ms < mem::replace(&mut self.hour_ms, hour_ms);
             if !self.is_time_confirmed {
-                self.move_own(hour_of(jump_ms + HOUR_MS / 2), hour_ms);
-            } else if hour_ms < self.hour_ms {
+                let (name, by_ms) = (self.name(), hour_of(jump_ms + HOUR_MS / 2));
+                self.shift(by_ms, |(own_ms, run, _)| *run == name && (by_ms != 0 || *own_ms > hour_ms));
+            } else if has_gone_back {
                 // The server keeps the highest total, so an hour that it has settled needs a tally of another name.
                 self.setbacks += 1;
             }
-            self.hour_ms = hour_ms;
         }
     }
 
@@ -110,7 +110,11 @@ impl Ledger {
     }
 
     pub fn confirm_time(&mut self) {
-        self.is_time_confirmed = true;
+        if !mem::replace(&mut self.is_time_confirmed, true) {
+            // An earlier run may never have learnt that its clock was ahead, and the server refuses hours to come.
+            let next_ms = self.hour_ms + HOUR_MS;
+            self.shift(0, |(hour_ms, ..)| *hour_ms > next_ms);
+        }
     }
 
     /// The oldest tallies. There are none until their hours can no longer move.
@@ -196,13 +200,11 @@ impl Ledger {
         }
     }
 
-    /// Moves what this run has counted by a clock that was wrong, and that no server has seen.
-    fn move_own(&mut self, by_ms: i64, latest_ms: i64) {
-        let name = self.name();
-        let must_move = |(hour_ms, run, _): &Key, _: &mut Counts| *run == name && (by_ms != 0 || *hour_ms > latest_ms);
-        let own: Vec<_> = self.tallies.extract_if(.., must_move).collect();
-        for ((hour_ms, run, content_id), counts) in own {
-            let sum = self.tallies.entry(((hour_ms + by_ms).min(latest_ms), run, content_id)).or_default();
+    /// Moves tallies that were counted by a wrong clock, and that no server has stored, to no later than this hour.
+    fn shift(&mut self, by_ms: i64, is_chosen: impl Fn(&Key) -> bool) {
+        let chosen: Vec<_> = self.tallies.extract_if(.., |key, _| is_chosen(key)).collect();
+        for ((hour_ms, run, content_id), counts) in chosen {
+            let sum = self.tallies.entry(((hour_ms + by_ms).min(self.hour_ms), run, content_id)).or_default();
             (sum.plays, sum.shown_ms) = (sum.plays + counts.plays, sum.shown_ms + counts.shown_ms);
             (sum.skips, sum.failures) = (sum.skips + counts.skips, sum.failures + counts.failures);
             (self.has_moved, self.needs_rewrite, self.has_news) = (true, true, true);

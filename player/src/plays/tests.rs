@@ -86,6 +86,15 @@ fn what_was_counted_by_a_wrong_clock_moves_to_its_true_hour_before_it_is_sent() 
 }
 
 #[test]
+fn what_an_earlier_run_counted_in_hours_to_come_is_sent_for_this_hour() {
+    let (mut earlier, mut ledger) = (showing("r1", 900 * HOUR_MS), Ledger::new("r2", at(0, 5 * HOUR_MS)));
+    earlier.accrue(at(HOUR_MS + 7, 900 * HOUR_MS));
+    earlier.all().for_each(|tally| ledger.restore(tally));
+    ledger.confirm_time();
+    assert_eq!(rows(&Vec::from_iter(ledger.all())), [("r1", 5, 1, 3_600_007, true)]);
+}
+
+#[test]
 fn a_clock_that_goes_back_reopens_no_tally() {
     let mut ledger = showing("r", HOUR_MS - 1000);
     ledger.confirm_time();
