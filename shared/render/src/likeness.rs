@@ -25,8 +25,8 @@ pub struct Tolerance {
 impl Tolerance {
     /// For a PNG of the screen's own size.
     pub const FULL_SIZE: Self = Self { level: 32, spares_detail: true, pixels: 2 };
-    /// For a small JPEG.
-    pub const ROUTINE: Self = Self { level: 40, spares_detail: false, pixels: 4 };
+    /// For a small JPEG, whose halved colour can leave a dark line where blue meets white.
+    pub const ROUTINE: Self = Self { level: 64, spares_detail: false, pixels: 4 };
 }
 
 /// How two pictures compare.
