@@ -53,7 +53,10 @@ fn offline(facts: &Facts) -> Finding {
         }
         Some(outages::Cause::PlayerCrashed) => (
             "The player has likely crashed or been stopped.",
-            &["Start the player or the device again.", "If it keeps happening, read the player's log on the device."],
+            &[
+                "Start the player or the device again. If the player turns out to be running, check its network.",
+                "If it keeps happening, read the player's log on the device.",
+            ],
         ),
         Some(outages::Cause::NetworkLost) => (
             "It has likely lost its network. If so, it plays on with the program that it last got.",

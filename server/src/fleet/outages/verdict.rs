@@ -65,7 +65,8 @@ impl Clues {
             _ if self.server_down_ms.is_some() => (Cause::Unknown, "It has not come back since.".into()),
             (_, true, ScreenKind::Native) => (
                 Cause::PlayerCrashed,
-                "Its connection was closed, as happens when the player crashes or is stopped. A proxy can do that too."
+                "Its connection was closed, as happens when the player crashes or is stopped. A proxy or router that \
+                 drops it looks the same until it returns."
                     .into(),
             ),
             (_, true, ScreenKind::Web) => {

@@ -161,7 +161,8 @@ impl Inquiry<'_> {
             let sql = format!("SELECT s.time_zone, s.number FROM {}", self.chosen());
             let sources = self.tx.all::<(String, i64)>(&sql, &[&Json(&self.extent.displays)])?;
             let from = "FROM play_sources WHERE organization_id = $org AND display_id > ''";
-            if 2 * sources.len() > self.tx.one(&format!("SELECT count(*) {from}"), &[])? {
+            let twice = 2 * sources.len();
+            if twice > self.tx.one(&format!("SELECT count(*) FROM (SELECT 1 {from} LIMIT $1) enough"), &[&twice])? {
                 let (numbers, rest): (HashSet<_>, _) =
                     (sources.iter().map(|it| it.1).collect(), rest.insert(BTreeMap::new()));
                 let all = self.tx.all::<(String, i64)>(&format!("SELECT time_zone, number {from}"), &[])?;
@@ -183,8 +184,12 @@ impl Inquiry<'_> {
         Ok(parts)
     }
 
-    pub fn totals(&self) -> Result<Counts> {
-        self.over_parts(|part| part.hours.clone())
+    /// The sum of all rows.
+    pub fn totals(&self, subjects: &[Subject]) -> Result<Counts> {
+        if self.group_by != GroupBy::Content {
+            return self.over_parts(|part| part.hours.clone());
+        }
+        subjects.iter().try_fold(Counts::default(), |sum, row| Ok(sum.zip(self.counts(row)?, u64::saturating_add)))
     }
 
     fn over_parts(&self, hours: impl Fn(&Part) -> Range<i64>) -> Result<Counts> {
@@ -237,7 +242,7 @@ impl Inquiry<'_> {
     fn contents(&self) -> Result<Vec<Subject>> {
         let mut sums = HashMap::new();
         match self.content_number {
-            Some(number) => drop(sums.insert(number, self.totals()?)),
+            Some(number) => drop(sums.insert(number, self.over_parts(|part| part.hours.clone())?)),
             None => self.parts.iter().try_for_each(|part| part.add_by_content(self.server_tx, &mut sums))?,
         }
         let mut sums: Vec<_> = sums.into_iter().filter(|(_, counts)| *counts != Counts::default()).collect();

@@ -93,7 +93,8 @@ impl Query for GetProofOfPlay {
     async fn answer(self, call: &Call) -> Result<ProofOfPlay> {
         let Self { question, paging } = self;
         inquire(call, question, move |inquiry| {
-            let (mut subjects, totals) = (inquiry.subjects()?, inquiry.totals()?);
+            let mut subjects = inquiry.subjects()?;
+            let totals = inquiry.totals(&subjects)?;
             let span = inquiry.hours.start * HOUR_MS..inquiry.hours.end * HOUR_MS;
             let summary = summary(&inquiry, &subjects, totals, &inquiry.extent.words(&span))?;
             if let Some(query) = paging.query.as_deref().map(|query| query.trim().to_lowercase()) {
