@@ -23,8 +23,9 @@ use crate::{
     db::{Db, Scope, Tx},
     demo, displays,
     error::Result,
-    fleet, http, jobs, mcp, media,
+    fleet, http,
     id::AccountId,
+    jobs, mcp, media,
     operation::{Door, Entry, ListAudit, Pipeline, replay},
     outbound::Outbound,
     portal,
@@ -163,7 +164,11 @@ impl Server {
         let services = &*self.pipeline.services;
         let heartbeat = fleet::outages::Heartbeat::start(services).await?;
         let screens = Arc::new(Screens::new(self.pipeline.services.clone()));
-        let router = http::router(&self.pipeline, screens.clone(), mcp::routes(&self.pipeline).merge(portal::routes(&self.pipeline)));
+        let router = http::router(
+            &self.pipeline,
+            screens.clone(),
+            mcp::routes(&self.pipeline).merge(portal::routes(&self.pipeline)),
+        );
         let listener = self.listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
         let serve = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(services.stopping.clone().cancelled_owned());
