@@ -43,7 +43,7 @@ async function lobby(t) {
 }
 
 test("each command has its effect, and the server learns that it is done", async (t) => {
-  const { own, machine, send, ended, does, reports } = await lobby(t);
+  const { server, own, machine, send, ended, does, reports } = await lobby(t);
   for (const command of ["screenshot", "refresh", "clear_cache"]) await does(command);
   await does("identify", { seconds: 300 });
   await until("the border", () => !isNear(own.screen.pixel(2, 2), BLUE));
@@ -54,6 +54,8 @@ test("each command has its effect, and the server learns that it is done", async
   assert.equal(own.player.stderr().match(/drawing with/g).length, 2);
   await does("screen_off");
   await Promise.all([own.turns(BLACK), reports("command", "standby")]);
+  const { diagnosis, playing } = await server.call("GET", `/v1/displays/${own.id}`);
+  assert.deepEqual([diagnosis.cause, diagnosis.also, playing.contentId], ["switched_off", [], "black"]);
 
   const id = await send("reboot");
   await until("the reboot command", () => machine.reboots().length > 0);
