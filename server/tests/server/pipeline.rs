@@ -45,7 +45,8 @@ async fn no_preview_changes_anything_or_tells_a_new_id_or_secret() {
         for id in words.filter(|word| word.len() >= 30) {
             assert!(rows_before.iter().any(|row| row.contains(id)), "{name} tells {id}");
         }
-        assert!(!said.contains(&app.url), "{name} tells an address: {said}");
+        // A receiver's origin is told, and in a world that is this server's. A link has a path.
+        assert!(!said.contains(&format!("{}/", app.url)), "{name} tells an address: {said}");
         assert_eq!((rows(&app), app.files()), (rows_before.clone(), files_before.clone()), "{name}");
     }
 }

@@ -203,7 +203,11 @@ struct Stage {
 
 impl Stage {
     async fn new(owner: &Api, name: &str) -> Self {
-        let world = World::new(owner, name).await;
+        let mut world = World::new(owner, name).await;
+        // The world's own command stops waiting once its browser has checked in.
+        let unplugged = owner.post("/v1/web-displays", json!({ "name": name })).await.id();
+        let sent = owner.post("/v1/commands", json!({ "displayId": unplugged, "command": "refresh" })).await.ok();
+        world.0.insert("commandId".into(), sent["commandIds"][0].clone());
         let id = |field: &str| text(&world.0[field]);
         // Every browser would have the cards of all worlds so far composed for it.
         owner.delete(&format!("/v1/emergency-templates/{}", id("templateId"))).await.ok();
