@@ -53,11 +53,6 @@ struct Open {
     clues: Option<Clues>,
 }
 
-/// Whether a display is outside its opening hours, or suspended.
-pub fn is_closed(tx: Tx, display: &DisplayId, now: Time) -> Result<bool> {
-    Ok(opening::open_ms(tx, display, &(now.0..now.0 + 1))? == 0)
-}
-
 /// Saves presence, and opens an outage for each display that has fallen silent.
 pub async fn watch(services: &Services, heartbeat: &Heartbeat) -> Result<()> {
     // Whatever was heard before this time is in the database after the save.

@@ -50,7 +50,7 @@ async fn only_a_display_that_should_be_there_is_offline_and_its_alert_closes_by_
         (&json!(1), &json!(id), &json!("critical"))
     );
     assert_eq!(alert["summary"], "The display \"Lobby\" is offline.");
-    assert_eq!(list(&app.neighbour, "/v1/alerts").await, [json!(0); 0]);
+    assert!(list(&app.neighbour, "/v1/alerts").await.is_empty());
 
     open_alerts(&app, &mut [&mut healthy, &mut lobby], 0).await;
     let history = list(&app, "/v1/alerts?kind=offline").await;

@@ -66,6 +66,7 @@ impl Receiver {
         Api::new("", "");
         let certificate = CertificateDer::from_pem_file(folder.path().join("leaf.pem")).unwrap();
         let key = PrivateKeyDer::from_pem_file(folder.path().join("leaf.key")).unwrap();
+        #[expect(deprecated, reason = "the installed provider is the one to use")]
         let tls = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate], key).unwrap();
         Self::start(folder, Some(Arc::new(tls)))
     }
