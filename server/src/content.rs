@@ -98,7 +98,8 @@ pub fn remove(tx: Tx, id: &str) -> Result<()> {
 
 /// Keeps the name of content that is about to be deleted, as screens may yet report having played it.
 pub fn keep_name(tx: Tx, id: &str) -> Result<()> {
-    let sql = "INSERT INTO former_content SELECT id, $org, kind, name FROM content WHERE organization_id = $org AND id = $1
+    let sql =
+        "INSERT INTO former_content SELECT id, $org, kind, name FROM content WHERE organization_id = $org AND id = $1
                ON CONFLICT (id) DO UPDATE SET name = excluded.name";
     tx.run(sql, &[&id]).map(drop)
 }
@@ -111,7 +112,8 @@ pub struct Known {
 }
 
 pub fn last_known(tx: Tx, id: &str) -> Result<Option<Known>> {
-    let from = |table| tx.find(&format!("SELECT kind, name FROM {table} WHERE organization_id = $org AND id = $1"), &[&id]);
+    let from =
+        |table| tx.find(&format!("SELECT kind, name FROM {table} WHERE organization_id = $org AND id = $1"), &[&id]);
     from("content")?.map_or_else(|| from("former_content"), |known| Ok(Some(known)))
 }
 

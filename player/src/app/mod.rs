@@ -88,7 +88,8 @@ impl App {
         let mut output = Output::new(events, self.options.windowed, self.options.renderer)?;
         // The first picture is composed while the GPU starts.
         let size = self.playback.rotation().unwrap_or(self.options.rotate).apply(output.size());
-        self.playback.advance(self.clock.now(), size).order.into_iter().for_each(|order| self.studio.order(order));
+        let now = self.clock.now();
+        self.playback.advance(now, size).order.into_iter().for_each(|order| self.studio.order(order, now.wall_ms));
         output.open_renderer()?;
         self.output = Some(output);
         Ok(())
@@ -105,7 +106,7 @@ impl App {
         self.playback.projector.stretch(output.is_software());
         let step = self.playback.advance(now, size);
         self.speaker.play(step.score);
-        step.order.into_iter().for_each(|order| self.studio.order(order));
+        step.order.into_iter().for_each(|order| self.studio.order(order, now.wall_ms));
 
         let lighting = self.playback.lighting();
         if let Some(panel) = &mut self.outlets.panel {

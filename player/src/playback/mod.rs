@@ -197,7 +197,7 @@ impl Playback {
         }
         self.plan(now, time_ms, size);
         self.roll(steady_ms);
-        let (mut frame, band) = (picture::frame(&self.screen, &self.zones, steady_ms), self.band());
+        let (mut frame, band) = (picture::frame(&self.screen, &self.zones, now), self.band());
         if let Some(Stock::Ready(band, _)) = band.as_ref().and_then(|band| self.shelf.get(band)) {
             frame = frame.map(|frame| picture::with_band(frame, band));
         }

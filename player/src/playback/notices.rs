@@ -71,7 +71,7 @@ impl Notices {
             ..Layer::new(posted.notice.area(screen), LayerContent::Group(card.layers.clone()))
         });
         layers.iter_mut().for_each(|layer| layer.opacity = opacity);
-        let overlay = Composition { size: screen, background: Color([0; 4]), layers, entrance: None, exit: None };
+        let overlay = Composition::plain(screen, Color([0; 4]), layers);
         let next_change_ms = Some(if opacity < 1.0 { 0.0 } else { left_ms - FADE_MS });
         let mut frame = Frame { next_change_ms, ..Frame::at(&overlay, 0.0) };
         frame.quads.retain(|quad| quad.fill != Fill::Solid(overlay.background));

@@ -8,7 +8,7 @@ use placard_render::{Composition, Frame, Layer, Video, Zones};
 use placard_scene::{Color, Rect, Size};
 
 use super::{projector::Projection, track::Track, turn::Turn};
-use crate::studio::fitted;
+use crate::{clock::Now, studio::fitted};
 
 /// One side of a transition, ready to be drawn.
 struct Side<'a> {
@@ -19,14 +19,14 @@ struct Side<'a> {
 }
 
 /// The screen's picture, once there is one.
-pub fn frame(screen: &Track, zones: &BTreeMap<String, Track>, steady_ms: f64) -> Option<Frame> {
-    change(screen, steady_ms, |turn, videos| {
+pub fn frame(screen: &Track, zones: &BTreeMap<String, Track>, now: Now) -> Option<Frame> {
+    change(screen, now, |turn, videos| {
         let mut scene = Side::new(turn, videos, screen.size);
         let own = || turn.composition.zones().into_iter().filter_map(|(playlist, _)| zones.get_key_value(playlist));
-        let inside = |(playlist, zone): (&String, _)| Some((playlist.clone(), inside(zone, steady_ms)?));
+        let inside = |(playlist, zone): (&String, _)| Some((playlist.clone(), inside(zone, now)?));
         scene.zones = own().filter_map(inside).collect();
         for (_, zone) in own().filter(|(_, zone)| is_covering(zone)) {
-            if let Some(covered) = cover(zone, &scene.alone(steady_ms), steady_ms) {
+            if let Some(covered) = cover(zone, &scene.alone(now), now) {
                 let Composition { entrance, exit, .. } = scene.composition.into_owned();
                 scene = Side::of_frame(turn, covered, "covered");
                 (scene.composition.to_mut().entrance, scene.composition.to_mut().exit) = (entrance, exit);
@@ -42,12 +42,12 @@ pub fn with_band(frame: Frame, band: &Composition) -> Frame {
     let (mut composition, zones) = window(frame, "beneath");
     let area = Rect::new(0.0, whole.h - height, whole.w, height);
     composition.layers.push(Layer::new(area, LayerContent::Group(band.layers.clone())));
-    Frame::at_with(&composition, 0.0, |_, _| None, &zones)
+    Frame::at_with(&composition, (0.0, 0.0), |_, _| None, &zones)
 }
 
 /// The picture of a screen that is switched off.
 pub fn black(size: Size) -> Frame {
-    Frame::at(&Composition { size, background: Color::BLACK, layers: Vec::new(), entrance: None, exit: None }, 0.0)
+    Frame::at(&Composition::plain(size, Color::BLACK, Vec::new()), 0.0)
 }
 
 fn is_covering(zone: &Track) -> bool {
@@ -55,13 +55,13 @@ fn is_covering(zone: &Track) -> bool {
 }
 
 /// What a zone shows within its own rectangle.
-fn inside(zone: &Track, steady_ms: f64) -> Option<Frame> {
-    change(zone, steady_ms, |turn, videos| (!turn.billing.covers).then(|| Side::new(turn, videos, zone.size)))
+fn inside(zone: &Track, now: Now) -> Option<Frame> {
+    change(zone, now, |turn, videos| (!turn.billing.covers).then(|| Side::new(turn, videos, zone.size)))
 }
 
 /// A scene under a zone's item that covers it, is arriving over it, or is leaving it.
-fn cover(zone: &Track, scene: &Frame, steady_ms: f64) -> Option<Frame> {
-    change(zone, steady_ms, |turn, videos| {
+fn cover(zone: &Track, scene: &Frame, now: Now) -> Option<Frame> {
+    change(zone, now, |turn, videos| {
         Some(match turn.billing.covers {
             true => Side::new(turn, videos, scene.size),
             false => Side::of_frame(turn, scene.clone(), "beneath"),
@@ -72,13 +72,13 @@ fn cover(zone: &Track, scene: &Frame, steady_ms: f64) -> Option<Frame> {
 /// The frame of a track, whose turns look as `side` says. One that has no side leaves the other alone.
 fn change<'a>(
     track: &'a Track,
-    steady_ms: f64,
+    now: Now,
     side: impl Fn(&'a Turn, &'a Projection) -> Option<Side<'a>>,
 ) -> Option<Frame> {
     let old = track.leaving.as_ref().and_then(|turn| side(turn, &track.videos[1]));
     match (old, side(track.on_air.as_ref()?, &track.videos[0])) {
-        (Some(old), Some(new)) => new.after(&old, steady_ms).or_else(|| Some(new.alone(steady_ms))),
-        (old, new) => Some(new.or(old)?.alone(steady_ms)),
+        (Some(old), Some(new)) => new.after(&old, now).or_else(|| Some(new.alone(now))),
+        (old, new) => Some(new.or(old)?.alone(now)),
     }
 }
 
@@ -93,14 +93,26 @@ impl<'a> Side<'a> {
         Self { composition: Cow::Owned(composition), videos: &[], zones, turn }
     }
 
-    fn alone(&self, steady_ms: f64) -> Frame {
-        Frame::at_with(&self.composition, self.turn.elapsed_ms(steady_ms), pictures(&[self]), &self.zones)
+    fn alone(&self, now: Now) -> Frame {
+        Frame::at_with(
+            &self.composition,
+            (self.turn.elapsed_ms(now.steady_ms), now.wall_ms as f64),
+            pictures(&[self]),
+            &self.zones,
+        )
     }
 
-    fn after(&self, old: &Self, steady_ms: f64) -> Option<Frame> {
+    fn after(&self, old: &Self, now: Now) -> Option<Frame> {
         let (since_ms, zones) = (self.turn.since_ms, old.zones.clone().into_iter().chain(self.zones.clone()).collect());
-        let (old_ms, new_ms) = (old.turn.elapsed_ms(since_ms), steady_ms - since_ms);
-        Frame::between_with(&old.composition, old_ms, &self.composition, new_ms, pictures(&[self, old]), &zones)
+        let (old_ms, new_ms) = (old.turn.elapsed_ms(since_ms), now.steady_ms - since_ms);
+        Frame::between_with(
+            &old.composition,
+            old_ms,
+            &self.composition,
+            (new_ms, now.wall_ms as f64),
+            pictures(&[self, old]),
+            &zones,
+        )
     }
 }
 
@@ -114,5 +126,5 @@ fn pictures<'a>(sides: &[&'a Side<'a>]) -> impl Fn(&Video, f64) -> Option<Arc<Pl
 /// A composition that shows nothing but a frame, as a zone of this name.
 fn window(frame: Frame, name: &str) -> (Composition, Zones) {
     let (size, layers) = (frame.size, vec![Layer::new(frame.size.rect(), LayerContent::Zone(name.into()))]);
-    (Composition { size, background: Color::BLACK, layers, entrance: None, exit: None }, [(name.into(), frame)].into())
+    (Composition::plain(size, Color::BLACK, layers), [(name.into(), frame)].into())
 }

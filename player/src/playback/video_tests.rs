@@ -50,7 +50,7 @@ impl Cinema {
             let zone =
                 piece.id.strip_prefix("zone:").map(|name| Layer::new(SIZE.rect(), LayerContent::Zone(name.into())));
             let layers = Vec::from_iter(zone.or_else(|| (piece.id == "video").then(|| video(self.file.path()))));
-            let composition = Composition { size: SIZE, background: Color::BLACK, layers, entrance: None, exit: None };
+            let composition = Composition::plain(SIZE, Color::BLACK, layers);
             self.playback.deliver(Ok(Composed { composition, faults: Vec::new() }), ms.into());
         }
     }
@@ -150,7 +150,7 @@ fn a_lone_document_keeps_to_its_anchor_and_what_plays_once_starts_when_it_appear
         let steps = [0, 1].map(|frame| placard_program::Step { frame: Some(frame), duration_ms: 2000 }).into();
         let pages = LayerContent::Flipbook(placard_program::Flipbook { frames, steps, r#loop: repeats });
         let layers = vec![Layer::new(SIZE.rect(), pages)];
-        let composition = Composition { size: SIZE, background: Color::BLACK, layers, entrance: None, exit: None };
+        let composition = Composition::plain(SIZE, Color::BLACK, layers);
         let piece = Piece { id: "pages".into(), version: 1, material: Material::Unreadable };
         let mut playback = Playback::new(Show::of_own(Loop::of_one("pages", 0), [piece]), Projector::new(|| {}));
         let now = Now { steady_ms: 5000.0, wall_ms: 5000, is_wrong: false };

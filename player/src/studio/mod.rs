@@ -49,17 +49,17 @@ pub enum Failure {
 }
 
 /// Takes orders, and answers each with [`Event::Composed`].
-pub struct Studio(mpsc::Sender<Order>);
+pub struct Studio(mpsc::Sender<(Order, i64)>);
 
 impl Studio {
     /// Starts the thread. A player with no server has no store.
     pub fn start(store: Option<Arc<Store>>, remote: Remote) -> std::io::Result<Self> {
-        let (orders, inbox) = mpsc::channel::<Order>();
+        let (orders, inbox) = mpsc::channel::<(Order, i64)>();
         thread::Builder::new().name("studio".into()).spawn(move || {
-            for order in inbox {
+            for (order, now_ms) in inbox {
                 let started = Instant::now();
                 // A decoder that panics on one file must not end the show.
-                let result = panic::catch_unwind(AssertUnwindSafe(|| compose(&order, store.as_deref())));
+                let result = panic::catch_unwind(AssertUnwindSafe(|| compose(&order, now_ms, store.as_deref())));
                 tracing::debug!(id = order.piece.id, took = ?started.elapsed(), "composed");
                 remote
                     .send(Event::Composed(result.unwrap_or_else(|_| Err(anyhow!("the renderer failed on it").into()))));
@@ -69,9 +69,9 @@ impl Studio {
         Ok(Self(orders))
     }
 
-    /// Queues an order.
-    pub fn order(&self, order: Order) {
-        self.0.send(order).expect("the studio runs for as long as it can be reached");
+    /// Queues an order, at this time of day.
+    pub fn order(&self, order: Order, now_ms: i64) {
+        self.0.send((order, now_ms)).expect("the studio runs for as long as it can be reached");
     }
 }
 
@@ -96,12 +96,13 @@ pub fn open_scene(path: &Path) -> anyhow::Result<(Document, &'static Fonts, Medi
     Ok((checked.document.with_context(|| format!("{} is not a valid scene:{findings}", path.display()))?, fonts, media))
 }
 
-fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Composed, Failure> {
+fn compose(Order { piece, size }: &Order, now_ms: i64, store: Option<&Store>) -> Result<Composed, Failure> {
     let blobs = || store.map(|store| &store.blobs).context("a player with no server has no cache");
     let open = |blob: &BlobRef| blobs()?.open(*blob).ok_or(Failure::Lacking(blob.hash));
     // No picture cache, and fonts that end with this call: only the merged result stays in memory.
-    let paint =
-        |document: &Document, fonts: &Fonts, media: &MediaSet| Composer::new(0).compose(document, fonts, media, *size);
+    let paint = |document: &Document, fonts: &Fonts, media: &MediaSet| {
+        Composer::new(0).compose(document, fonts, media, *size, now_ms)
+    };
     let Composed { composition, faults } = match &piece.material {
         Material::Sent(Source::Scene { document, media, fonts, crop })
         | Material::Makeshift(Source::Scene { document, media, fonts, crop }) => {
@@ -113,7 +114,7 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
             for (id, item) in media {
                 files.insert(id.clone(), read(item, blobs()?)?);
             }
-            Composer::new(0).compose_part(document, &fonts, &files, *size, *crop)
+            Composer::new(0).compose_part(document, &fonts, &files, *size, *crop, now_ms)
         }
         Material::Sent(Source::Composed(layers)) | Material::Makeshift(Source::Composed(layers)) => {
             let files = layers.try_map(|blob| open(blob).map(|file| Bytes::copy_from_slice(&file)))?;
@@ -144,7 +145,7 @@ fn compose(Order { piece, size }: &Order, store: Option<&Store>) -> Result<Compo
         }
         Material::Notice(notice) => {
             let (document, fonts) = (notice.scene(*size), fonts_at_hand(notice.text(), store));
-            Composer::new(0).compose(&document, &fonts, &MediaSet::new(), notice.area(*size).size())
+            Composer::new(0).compose(&document, &fonts, &MediaSet::new(), notice.area(*size).size(), now_ms)
         }
     };
     // With all of its widgets left out, a scene would be a blank screen.

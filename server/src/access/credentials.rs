@@ -93,7 +93,9 @@ pub async fn authenticate(services: &Services, bearer: Option<&str>, door: Door)
             Some(id) => Some((id, sealing_key(&bearer))),
             None => super::oauth::holder(tx, &bearer, door, now)?,
         };
-        held.map_or(Ok(None), |(id, key)| caller(tx, &id, key))?.map(|caller| holds::apply(tx, caller, door)).transpose()
+        held.map_or(Ok(None), |(id, key)| caller(tx, &id, key))?
+            .map(|caller| holds::apply(tx, caller, door))
+            .transpose()
     };
     let wrong = || Kind::Unauthenticated.because("The credential is wrong, has expired or has been revoked.", hint);
     let caller = services.db.read(find).await?.ok_or_else(wrong)?;

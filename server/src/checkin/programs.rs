@@ -197,7 +197,7 @@ impl Programs {
         let services = self.services.clone();
         let paint = move |studio: &Studio| {
             let (media, fonts) = assets.open(&services);
-            let composed = studio.composer.compose_part(&document, &fonts, &media, size, crop);
+            let composed = studio.composer.compose_part(&document, &fonts, &media, size, crop, services.clock.now().0);
             composed.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
             Ok(placard_render::export(composed.composition))
         };

@@ -47,7 +47,9 @@ impl Render {
             size.height
         );
 
-        let composed = Composer::new(256 << 20).compose(&document, scene.fonts, &scene.media, size);
+        let now_ms = jiff::Timestamp::now().as_millisecond();
+        let at_ms = self.at.map_or(now_ms, |at| at.time_ms(now_ms));
+        let composed = Composer::new(256 << 20).compose(&document, scene.fonts, &scene.media, size, at_ms);
         composed.faults.iter().for_each(|fault| eprintln!("error: {fault}"));
         let image = Image::of(&self.renderer.draw(&preview(&composed.composition, self.at))?, format);
         fs::write(&self.output, image.bytes).with_context(|| format!("cannot write {}", self.output.display()))?;

@@ -16,15 +16,23 @@ mod panels;
 pub mod plays;
 mod screenshots;
 mod spreadsheet;
-mod uptime;
-mod wording;
 pub mod subscriptions;
 pub mod telling;
+mod uptime;
 mod webhooks;
+mod wording;
 
 use placard_program::checkin::Capabilities;
 
-use crate::{db::Tx, error::Result, id::DisplayId, operation::Entry, presence::{Report, Sighting}, secret, services::Services};
+use crate::{
+    db::Tx,
+    error::Result,
+    id::DisplayId,
+    operation::Entry,
+    presence::{Report, Sighting},
+    secret,
+    services::Services,
+};
 
 pub fn operations() -> Vec<Entry> {
     vec![

@@ -25,6 +25,8 @@ pub struct Shot {
     crop: Option<Crop>,
     /// Left out, all has entered and is at its start.
     elapsed_ms: Option<u64>,
+    /// The time of day that it shows.
+    at: Time,
     zones: Vec<InZone>,
 }
 
@@ -83,7 +85,11 @@ impl Shot {
             });
         }
         let assets = picture.assets(tx, repertoire.now)?;
-        Ok(Self { document: picture.document.clone(), assets, crop: picture.crop, elapsed_ms, zones })
+        let at = match time {
+            ZoneTime::At(now) => now,
+            ZoneTime::FromTheTop(now) => Time(now.0 + elapsed_ms.unwrap_or_default().cast_signed()),
+        };
+        Ok(Self { document: picture.document.clone(), assets, crop: picture.crop, elapsed_ms, at, zones })
     }
 
     /// The picture at a size, or smaller if the limit asks for that, and what could not be drawn. It blocks.
@@ -106,7 +112,8 @@ impl Shot {
             return cover.shot.frame(services, size, plays_videos);
         }
         let (media, fonts) = self.assets.open(services);
-        let mut composed = services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop);
+        let mut composed =
+            services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop, self.at.0);
         if !plays_videos {
             composed.composition.videos_mut().into_iter().for_each(|video| video.path = None);
         }

@@ -7,7 +7,7 @@ use std::slice;
 use placard_scene::{Color, Rect, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::{Flipbook, Keyframes, Motion, Video};
+use crate::{Flipbook, Keyframes, Motion, Validity, Video, WallTime};
 
 /// A scene painted for one output size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct Composition<B> {
     pub entrance: Option<Keyframes>,
     /// How the whole picture leaves.
     pub exit: Option<Keyframes>,
+    /// Present if it tells the time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validity: Option<Validity>,
 }
 
 /// Content stretched over a rectangle and clipped to it.
@@ -39,6 +42,9 @@ pub struct Layer<B> {
     pub rotation: f32,
     /// How it moves, timed from when the composition appeared.
     pub motion: Option<Motion>,
+    /// Times it, and all that is in it, by the time of day instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<WallTime>,
     /// What it shows.
     pub content: LayerContent<B>,
 }
@@ -62,6 +68,11 @@ pub enum LayerContent<B> {
 }
 
 impl<B> Composition<B> {
+    /// Layers that arrive and leave at once.
+    pub fn plain(size: Size, background: Color, layers: Vec<Layer<B>>) -> Self {
+        Self { size, background, layers, entrance: None, exit: None, validity: None }
+    }
+
     /// The same composition with each bitmap exchanged, such as pixels for the hash of their PNG.
     pub fn try_map<T, E>(&self, mut exchange: impl FnMut(&B) -> Result<T, E>) -> Result<Composition<T>, E> {
         Ok(Composition {
@@ -70,6 +81,7 @@ impl<B> Composition<B> {
             layers: map_layers(&self.layers, &mut exchange)?,
             entrance: self.entrance.clone(),
             exit: self.exit.clone(),
+            validity: self.validity,
         })
     }
 
@@ -133,7 +145,7 @@ impl<B> Composition<B> {
     /// How long after it appeared it has arrived, and so has every widget. Flipbooks and videos play on.
     pub fn settled_ms(&self) -> f64 {
         let motions = self.all_layers().into_iter().filter_map(|layer| layer.motion.as_ref());
-        let entrances = motions.map(|Motion::Keyframes(keyframes)| keyframes).chain(&self.entrance);
+        let entrances = motions.filter_map(Motion::keyframes).chain(&self.entrance);
         entrances.map(Keyframes::duration_ms).fold(0.0, f64::max)
     }
 
@@ -156,12 +168,13 @@ impl<B> Composition<B> {
 impl<B> Layer<B> {
     /// A plain, still layer.
     pub fn new(rect: Rect, content: LayerContent<B>) -> Self {
-        Self { rect, radius: 0.0, opacity: 1.0, rotation: 0.0, motion: None, content }
+        Self { rect, radius: 0.0, opacity: 1.0, rotation: 0.0, motion: None, clock: None, content }
     }
 
     /// Whether neither the layer nor anything in it ever moves.
     pub fn is_still(&self) -> bool {
         self.motion.is_none()
+            && self.clock.is_none()
             && match &self.content {
                 LayerContent::Solid(_) | LayerContent::Bitmap(_) => true,
                 LayerContent::Flipbook(_) | LayerContent::Video(_) | LayerContent::Zone(_) => false,
@@ -188,7 +201,7 @@ fn map_layers<B, T, E>(layers: &[Layer<B>], exchange: &mut dyn FnMut(&B) -> Resu
             LayerContent::Group(children) => LayerContent::Group(map_layers(children, exchange)?),
         };
         let Layer { rect, radius, opacity, rotation, .. } = *layer;
-        Ok(Layer { rect, radius, opacity, rotation, motion: layer.motion.clone(), content })
+        Ok(Layer { rect, radius, opacity, rotation, motion: layer.motion.clone(), clock: layer.clock.clone(), content })
     };
     layers.iter().map(&mut map).collect()
 }

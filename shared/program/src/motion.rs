@@ -6,10 +6,26 @@ use serde::{Deserialize, Serialize};
 
 /// How a layer moves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Motion {
     /// Through a list of poses, once.
     Keyframes(Keyframes),
+    /// Evenly along a line, again and again.
+    Scroll {
+        /// How far right it gets before it starts again, in pixels.
+        dx: f32,
+        /// How far down.
+        dy: f32,
+        /// How long that takes.
+        period_ms: u64,
+    },
+    /// Clockwise about its middle, in steps, so that nothing is drawn between them.
+    Spin {
+        /// How long a whole turn takes.
+        period_ms: u64,
+        /// How long it rests on each step.
+        step_ms: u64,
+    },
 }
 
 /// Poses at given times. The first holds before its time, and the last ever after.
@@ -98,7 +114,23 @@ impl Motion {
     pub fn pose(&self, elapsed_ms: f64) -> Pose {
         match self {
             Self::Keyframes(keyframes) => keyframes.pose(elapsed_ms),
+            Self::Scroll { dx, dy, period_ms } => {
+                let share = share_of(elapsed_ms, *period_ms);
+                Pose { dx: dx * share, dy: dy * share, ..Pose::REST }
+            }
+            Self::Spin { .. } => Pose::REST,
         }
+    }
+
+    /// The degrees by which it has turned by then.
+    pub fn turn(&self, elapsed_ms: f64) -> f32 {
+        let Self::Spin { period_ms, step_ms } = self else { return 0.0 };
+        360.0 * share_of(elapsed_ms - elapsed_ms.rem_euclid((*step_ms).max(1) as f64), *period_ms)
+    }
+
+    /// Its keyframes, if it comes to rest.
+    pub fn keyframes(&self) -> Option<&Keyframes> {
+        if let Self::Keyframes(keyframes) = self { Some(keyframes) } else { None }
     }
 
     /// When the pose next changes: `elapsed_ms` itself while it moves, and `None` once it rests for good.
@@ -109,8 +141,19 @@ impl Motion {
                 .windows(2)
                 .find(|pair| elapsed_ms < f64::from(pair[1].at_ms) && pair[0].pose != pair[1].pose)
                 .map(|pair| elapsed_ms.max(f64::from(pair[0].at_ms))),
+            Self::Scroll { .. } => Some(elapsed_ms),
+            Self::Spin { step_ms, .. } => {
+                let step_ms = (*step_ms).max(1) as f64;
+                Some(elapsed_ms - elapsed_ms.rem_euclid(step_ms) + step_ms)
+            }
         }
     }
+}
+
+/// How far into its current period a time lies, from 0 to 1.
+fn share_of(elapsed_ms: f64, period_ms: u64) -> f32 {
+    let period_ms = period_ms.max(1) as f64;
+    (elapsed_ms.rem_euclid(period_ms) / period_ms) as f32
 }
 
 impl Keyframes {

@@ -84,7 +84,13 @@ impl Timeline {
         };
         let zones = zones.into_iter().map(zone).collect();
         let loops: BTreeMap<_, _> = loops.indexes.into_iter().map(|(order, index)| (index, order)).collect();
-        Self { loops: loops.into_values().collect(), spans, zones, openings_ms: openings(stack, now_ms, ends_ms), ends_ms }
+        Self {
+            loops: loops.into_values().collect(),
+            spans,
+            zones,
+            openings_ms: openings(stack, now_ms, ends_ms),
+            ends_ms,
+        }
     }
 
     /// The span of a row that a time lies in, and its loop. The web display's script does the same.

@@ -2,12 +2,12 @@
 
 use placard_media::MediaSet;
 use placard_program::{Crop, LayerContent, Motion};
-use placard_scene::{Color, Document, Placed, Rect, Size};
+use placard_scene::{Color, Document, Placed, Rect, Size, Zone};
 
 use crate::{
     Art, Composition, Fonts, Frame, Layer, cpu,
     merge::merged,
-    paint::{self, Surface},
+    paint::{self, Occasion, Surface},
     pictures::{PictureCache, Pictures},
     placement::Placement,
     transition::{Role, keyframes},
@@ -40,9 +40,9 @@ impl Composer {
         Self { pictures: PictureCache::new(cache_bytes) }
     }
 
-    /// Paints a scene at the output's own pixel size.
-    pub fn compose(&self, document: &Document, fonts: &Fonts, media: &MediaSet, size: Size) -> Composed {
-        self.compose_part(document, fonts, media, size, None)
+    /// Paints a scene at the output's own pixel size, to be shown from `now_ms` on.
+    pub fn compose(&self, document: &Document, fonts: &Fonts, media: &MediaSet, size: Size, now_ms: i64) -> Composed {
+        self.compose_part(document, fonts, media, size, None, now_ms)
     }
 
     /// The same for one screen of a video wall. Only what that screen can show is painted.
@@ -53,11 +53,16 @@ impl Composer {
         media: &MediaSet,
         size: Size,
         crop: Option<Crop>,
+        now_ms: i64,
     ) -> Composed {
         let (canvas, screen) = (document.canvas.size(), size.rect());
         let background = document.canvas.background_color.over(Color::BLACK);
         let pictures = Pictures::new(&self.pictures, media);
-        let stage = Stage { place: Placement::new(canvas, size, crop), fonts, pictures: &pictures, is_sketch: false };
+        let (zone, locale) =
+            (document.time_zone.clone().unwrap_or(Zone::UTC), document.locale.clone().unwrap_or_default());
+        let occasion = &Occasion { now_ms, zone, locale, validity: Default::default() };
+        let stage =
+            Stage { place: Placement::new(canvas, size, crop), fonts, pictures: &pictures, occasion, is_sketch: false };
         // The sketch has one size whatever the output's, so that every screen chooses the same colours.
         let sketch_area = canvas.scaled(SKETCH_SIDE / f64::from(canvas.width.max(canvas.height))).rect();
         let place = Placement { canvas, area: sketch_area, screen: sketch_area };
@@ -93,7 +98,8 @@ impl Composer {
         layers.extend(stage.place.bars().map(|bar| Layer::new(bar, LayerContent::Solid(background))));
         let entrance = keyframes(document.transitions.r#in, Role::SceneIn, screen, screen);
         let exit = keyframes(document.transitions.out, Role::SceneOut, screen, screen);
-        Composed { composition: Composition { size, background, layers, entrance, exit }, faults }
+        let validity = occasion.validity.get();
+        Composed { composition: Composition { size, background, layers, entrance, exit, validity }, faults }
     }
 }
 
@@ -103,12 +109,14 @@ struct Stage<'a> {
     place: Placement,
     fonts: &'a Fonts,
     pictures: &'a Pictures<'a>,
+    occasion: &'a Occasion,
     is_sketch: bool,
 }
 
 impl Stage<'_> {
     fn layers(&self, placed: Placed<'_>, behind: Color, may_move: bool) -> paint::Painted {
-        let (Self { place, fonts, pictures, is_sketch }, Placed { widget, frame: canvas_frame }) = (*self, placed);
+        let (Self { place, fonts, pictures, occasion, is_sketch }, Placed { widget, frame: canvas_frame }) =
+            (*self, placed);
         let (Placement { canvas, area, .. }, on_screen) = (place, place.on_screen(placed));
         let (frame, rotation) = (place.frame(canvas_frame), widget.rotation.rem_euclid(360.0));
         let enter = |bounds| widget.enter.filter(|_| may_move).and_then(|t| keyframes(t, Role::WidgetIn, bounds, area));
@@ -119,11 +127,23 @@ impl Stage<'_> {
         }
         let view = turned_about(place.view(moves), frame.center(), -rotation).turned_bounds(rotation).rounded_out();
         let scale = area.w.max(area.h) / canvas.width.max(canvas.height) as f32;
-        let surface =
-            Surface { frame, canvas_frame, canvas, scale, view, on_screen, behind, fonts, pictures, is_sketch };
+        let surface = Surface {
+            frame,
+            canvas_frame,
+            canvas,
+            scale,
+            view,
+            on_screen,
+            behind,
+            fonts,
+            pictures,
+            occasion,
+            is_sketch,
+        };
 
         let mut layers = paint::widget(&widget.config, &surface)?;
-        if layers.len() > 1 && (moves || rotation != 0.0 || widget.opacity < 1.0) {
+        let has_own_timing = layers.iter().any(|layer| layer.motion.is_some() || layer.clock.is_some());
+        if (layers.len() > 1 || has_own_timing) && (moves || rotation != 0.0 || widget.opacity < 1.0) {
             layers = Vec::from_iter(if layers.iter().all(Layer::is_still) {
                 merged(&layers, view)
             } else {
@@ -132,9 +152,9 @@ impl Stage<'_> {
         }
         for layer in &mut layers {
             layer.rect = turned_about(layer.rect, frame.center(), rotation);
-            layer.rotation = rotation;
+            layer.rotation += rotation;
             layer.opacity *= widget.opacity;
-            layer.motion = enter(layer.rect.turned_bounds(rotation)).map(Motion::Keyframes);
+            layer.motion = enter(layer.rect.turned_bounds(rotation)).map(Motion::Keyframes).or(layer.motion.take());
         }
         Ok(layers)
     }

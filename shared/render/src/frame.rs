@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use placard_media::video::Planes;
-use placard_program::{Changeover, Flipbook, LayerContent, Pose};
+use placard_program::{Changeover, Flipbook, LayerContent, Motion, Pose};
 use placard_scene::{Color, Rect, Size};
 
 use crate::{Art, Bitmap, Composition, Layer, Video};
@@ -66,18 +66,18 @@ pub enum Fill {
 impl Frame {
     /// The frame this many milliseconds after a composition appeared, with posters for its videos.
     pub fn at(composition: &Composition, elapsed_ms: f64) -> Self {
-        Self::at_with(composition, elapsed_ms, |_, _| None, &NO_ZONES)
+        Self::at_with(composition, (elapsed_ms, time_of_day(composition, elapsed_ms)), |_, _| None, &NO_ZONES)
     }
 
     /// The same, with the picture that `videos` gives for each video, seen or not, and the time since its composition
-    /// appeared. Each flipbook's next frame is painted in the background meanwhile.
+    /// appeared. `now_ms` is the time of day. Each flipbook's next frame is painted in the background meanwhile.
     pub fn at_with(
         composition: &Composition,
-        elapsed_ms: f64,
+        (elapsed_ms, now_ms): (f64, f64),
         mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
         zones: &Zones,
     ) -> Self {
-        Self::of(composition, Walk::new(elapsed_ms, true, &mut videos, zones))
+        Self::of(composition, Walk::new(elapsed_ms, now_ms, true, &mut videos, zones))
     }
 
     /// The frame once every widget has entered, with all that plays at its start.
@@ -85,15 +85,15 @@ impl Frame {
         Self::alone(composition, f64::INFINITY, &mut |_, _| None, &NO_ZONES)
     }
 
-    /// A frame that no other will follow, so nothing is painted ahead.
+    /// A frame that no other will follow, so nothing is painted ahead. Its clocks show the time it was composed for.
     pub(crate) fn alone(composition: &Composition, elapsed_ms: f64, videos: Videos<'_>, zones: &Zones) -> Self {
-        Self::of(composition, Walk::new(elapsed_ms, false, videos, zones))
+        Self::of(composition, Walk::new(elapsed_ms, time_of_day(composition, 0.0), false, videos, zones))
     }
 
     /// The frame `elapsed_ms` after `new` began to replace `old`, which had then been showing for `old_elapsed_ms`.
     /// `None` once the change is over, when `old` is no longer needed.
     pub fn between(old: &Composition, old_elapsed_ms: f64, new: &Composition, elapsed_ms: f64) -> Option<Self> {
-        Self::between_with(old, old_elapsed_ms, new, elapsed_ms, |_, _| None, &NO_ZONES)
+        Self::between_with(old, old_elapsed_ms, new, (elapsed_ms, time_of_day(new, elapsed_ms)), |_, _| None, &NO_ZONES)
     }
 
     /// The same, with `videos` as in [`Frame::at_with`].
@@ -101,7 +101,7 @@ impl Frame {
         old: &Composition,
         old_elapsed_ms: f64,
         new: &Composition,
-        elapsed_ms: f64,
+        (elapsed_ms, now_ms): (f64, f64),
         mut videos: impl FnMut(&Video, f64) -> Option<Arc<Planes>>,
         zones: &Zones,
     ) -> Option<Self> {
@@ -113,7 +113,7 @@ impl Frame {
             sides.reverse();
         }
         for (composition, pose, elapsed_ms) in sides {
-            frame.add_composition(composition, pose, Walk::new(elapsed_ms, true, &mut videos, zones));
+            frame.add_composition(composition, pose, Walk::new(elapsed_ms, now_ms, true, &mut videos, zones));
         }
         frame.next_change_ms = Some(0.0);
         Some(frame)
@@ -122,7 +122,7 @@ impl Frame {
     /// The frame that shows the part `area` of some settled layers, on transparent black.
     pub(crate) fn of_layers(layers: &[Layer], area: Rect) -> Self {
         let space = Space { origin: (-area.x, -area.y), scale: 1.0, rotation: 0.0 };
-        let quads = Walk::new(f64::INFINITY, false, &mut |_, _| None, &NO_ZONES).layers(layers, space);
+        let quads = Walk::new(f64::INFINITY, 0.0, false, &mut |_, _| None, &NO_ZONES).layers(layers, space);
         Self { quads, ..Self::empty(area.size()) }
     }
 
@@ -138,12 +138,18 @@ impl Frame {
 
     fn add_composition(&mut self, composition: &Composition, pose: Pose, mut walk: Walk<'_>) {
         let whole = Layer::new(composition.size.rect(), LayerContent::Solid(composition.background));
-        let (background, space) = Space::OUTPUT.place(&whole, pose);
+        let (background, space) = Space::OUTPUT.place(&whole, pose, 0.0);
         let mut inner = vec![Quad::plain(background.rect, Fill::Solid(composition.background))];
         inner.extend(walk.layers(&composition.layers, space));
         self.next_change_ms = walk.next_change_ms;
         push_group(&mut self.quads, background, inner);
     }
+}
+
+/// The time of day when a composition has been showing for this long since the time for which it was made.
+fn time_of_day(composition: &Composition, elapsed_ms: f64) -> f64 {
+    let made_ms = composition.validity.map_or(0, |validity| validity.made_ms);
+    made_ms as f64 + elapsed_ms
 }
 
 impl Quad {
@@ -223,8 +229,8 @@ impl Space {
     }
 
     /// A layer's quad, still without its fill, and the space of its children.
-    fn place(self, layer: &Layer, pose: Pose) -> (Quad, Self) {
-        let (scale, rotation) = (self.scale * pose.scale, (self.rotation + layer.rotation).rem_euclid(360.0));
+    fn place(self, layer: &Layer, pose: Pose, turn: f32) -> (Quad, Self) {
+        let (scale, rotation) = (self.scale * pose.scale, (self.rotation + layer.rotation + turn).rem_euclid(360.0));
         // Whole-pixel steps keep moving text sharp, and let the CPU compositor copy rows.
         let (x, y) = layer.rect.translated(pose.dx.round(), pose.dy.round()).center();
         let rect = Rect::around(self.point(x, y), layer.rect.w * scale, layer.rect.h * scale);
@@ -249,6 +255,8 @@ impl Space {
 struct Walk<'a> {
     /// Infinite for a settled picture.
     elapsed_ms: f64,
+    /// The time of day.
+    now_ms: f64,
     paints_ahead: bool,
     videos: Videos<'a>,
     zones: &'a Zones,
@@ -256,16 +264,25 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(elapsed_ms: f64, paints_ahead: bool, videos: Videos<'a>, zones: &'a Zones) -> Self {
-        Self { elapsed_ms, paints_ahead, videos, zones, next_change_ms: None }
+    fn new(elapsed_ms: f64, now_ms: f64, paints_ahead: bool, videos: Videos<'a>, zones: &'a Zones) -> Self {
+        Self { elapsed_ms, now_ms, paints_ahead, videos, zones, next_change_ms: None }
     }
 
     fn layers(&mut self, layers: &[Layer], space: Space) -> Vec<Quad> {
-        let (mut quads, played_ms) = (Vec::with_capacity(layers.len()), self.played_ms());
+        let (mut quads, parents_ms) = (Vec::with_capacity(layers.len()), self.elapsed_ms);
         for layer in layers {
-            let motion = layer.motion.as_ref();
-            self.changes_at(motion.and_then(|motion| motion.next_change(self.elapsed_ms)));
-            let (quad, inner) = space.place(layer, motion.map_or(Pose::REST, |motion| motion.pose(self.elapsed_ms)));
+            let (own_ms, shifts_in) =
+                layer.clock.as_ref().map_or((Some(parents_ms), None), |clock| clock.at(self.now_ms));
+            self.changes_in(shifts_in);
+            let Some(own_ms) = own_ms else { continue };
+            self.elapsed_ms = own_ms;
+            let (motion, played_ms) = (layer.motion.as_ref(), self.played_ms());
+            // In a settled picture an entrance is over, and what never ends is at its start.
+            let moved_ms = if motion.and_then(Motion::keyframes).is_some() { own_ms } else { played_ms };
+            self.changes_at(motion.and_then(|motion| motion.next_change(moved_ms)).filter(|_| own_ms.is_finite()));
+            let (pose, turn) =
+                motion.map_or((Pose::REST, 0.0), |motion| (motion.pose(moved_ms), motion.turn(moved_ms)));
+            let (quad, inner) = space.place(layer, pose, turn);
             // What has yet to enter is walked too, so that it is ready and its sound plays.
             let fill = match &layer.content {
                 LayerContent::Solid(color) => Some(Fill::Solid(*color)),
@@ -287,6 +304,7 @@ impl<'a> Walk<'a> {
                 None => {}
             }
         }
+        self.elapsed_ms = parents_ms;
         quads
     }
 

@@ -6,7 +6,7 @@ use placard_media::{
     MediaSet,
     files::{LocalScene, OpenError},
 };
-use placard_scene::{Catalog, Checked, Limits, MediaKind};
+use placard_scene::{Catalog, Checked, Limits, MediaKind, Zone};
 
 use crate::Fonts;
 
@@ -24,7 +24,11 @@ pub struct LocalDocument {
 pub fn open(path: &Path) -> Result<LocalDocument, OpenError> {
     static FONTS: LazyLock<Fonts> = LazyLock::new(Fonts::installed);
     let LocalScene { written, media, faults } = LocalScene::open(path)?;
-    let checked = placard_scene::validate(&written, &Files { media: &media, faults, fonts: &FONTS }, Limits::default());
+    let mut checked =
+        placard_scene::validate(&written, &Files { media: &media, faults, fonts: &FONTS }, Limits::default());
+    if let Some(document) = &mut checked.document {
+        document.time_zone.get_or_insert_with(Zone::system);
+    }
     Ok(LocalDocument { checked, media, fonts: &FONTS })
 }
 

@@ -84,6 +84,12 @@ impl<'a> Pictures<'a> {
         }
     }
 
+    /// An item to keep for painting later. Its bytes are copied, as a file may be cut short under its map.
+    pub fn own(&self, media_id: &str) -> Option<(String, Media)> {
+        let media = self.media.get(media_id)?;
+        Some((media_id.into(), Media { bytes: media.bytes.to_vec().into(), ..media.clone() }))
+    }
+
     /// A video's size and length.
     pub fn clip(&self, media: &Media) -> Result<VideoInfo, String> {
         video::probe(path(media)?).map_err(|error| error.to_string())

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, Rect, Size, Transition, Transitions, layouts, widgets::Config};
+use crate::{Color, Locale, Rect, Size, Transition, Transitions, Zone, layouts, widgets::Config};
 
 /// A scene: widgets on a canvas.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +23,14 @@ pub struct Document {
     #[schemars(title = "Transitions")]
     #[serde(default)]
     pub transitions: Transitions,
+    /// How dates and numbers are written, such as `en-GB` or `de`. Left out, the organization's locale.
+    #[schemars(title = "Locale")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<Locale>,
+    /// The IANA zone in which clocks and dates are read. Left out, the display's.
+    #[schemars(title = "Time zone")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<Zone>,
 }
 
 /// The surface of a scene.

@@ -1,10 +1,12 @@
 //! Scene documents: their types, schemas and validation, and the catalogues that they refer to. No I/O.
 
 mod color;
+pub mod data;
 mod document;
 mod geometry;
 pub mod graphics;
 pub mod layouts;
+mod locale;
 mod media;
 mod moment;
 mod pages;
@@ -13,10 +15,12 @@ mod spelling;
 mod transition;
 mod validate;
 pub mod widgets;
+mod zone;
 
 pub use color::Color;
 pub use document::{Canvas, Document, Placed, Widget};
 pub use geometry::{Rect, Size};
+pub use locale::{DateStyle, Locale};
 pub use media::MediaKind;
 pub use moment::Moment;
 pub use pages::Pages;
@@ -26,3 +30,4 @@ pub use validate::{
     Catalog, Checked, Fault, Finding, FindingType, Limits, Severity, Structure, Validation, assign_widget_ids,
     media_ids, playlist_ids, validate,
 };
+pub use zone::Zone;

@@ -16,6 +16,14 @@ pub enum Moment {
 }
 
 impl Moment {
+    /// Its time of day, for a scene that appears at `now_ms`.
+    pub fn time_ms(self, now_ms: i64) -> i64 {
+        match self {
+            Self::After(ms) => now_ms + ms.cast_signed(),
+            Self::At(time) => time.as_millisecond(),
+        }
+    }
+
     /// How long the scene has been showing, or `None` for long enough that every widget has entered.
     pub fn elapsed_ms(self) -> Option<u64> {
         match self {

@@ -68,7 +68,7 @@ impl Survey<'_> {
         let studio = &self.services.studio;
         let compose = || {
             let (media, fonts) = shot.assets.open(self.services);
-            let composed = studio.composer.compose_part(&shot.document, &fonts, &media, size, shot.crop);
+            let composed = studio.composer.compose_part(&shot.document, &fonts, &media, size, shot.crop, shot.at.0);
             let Ok(outline) = composed.composition.try_map(|_| Ok::<_, std::convert::Infallible>(()));
             Arc::new(outline)
         };

@@ -2,25 +2,40 @@
 
 mod blur;
 pub(crate) mod captions;
+mod date;
 mod document;
 mod fit;
 mod gradient;
 mod graphic;
 mod image;
+mod parts;
 mod shape;
+pub(crate) mod sheet;
 mod text;
 mod video;
 mod zone;
 
-use placard_program::LayerContent;
-use placard_scene::{Color, Rect, Size, widgets::Config};
+use std::cell::Cell;
+
+use placard_program::{LayerContent, Validity, earlier};
+use placard_scene::{Color, Locale, Rect, Size, Zone, widgets::Config};
 
 use crate::{Art, Fonts, Layer, pictures::Pictures};
 
 /// A widget's layers in output pixels, or why it cannot be shown.
 pub(crate) type Painted = Result<Vec<Layer>, String>;
 
+/// When and where a scene is composed for.
+#[derive(Clone)]
+pub(crate) struct Occasion {
+    pub now_ms: i64,
+    pub zone: Zone,
+    pub locale: Locale,
+    pub validity: Cell<Option<Validity>>,
+}
+
 /// What a painter needs besides its config.
+#[derive(Clone, Copy)]
 pub(crate) struct Surface<'a> {
     /// The widget's frame, in whole output pixels.
     pub frame: Rect,
@@ -37,6 +52,7 @@ pub(crate) struct Surface<'a> {
     pub behind: Color,
     pub fonts: &'a Fonts,
     pub pictures: &'a Pictures<'a>,
+    pub occasion: &'a Occasion,
     /// Whether this is the tiny sketch that `behind` comes from, which leaves out letters and icons.
     pub is_sketch: bool,
 }
@@ -54,6 +70,7 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
         Config::Playlist(playlist) => Ok(zone::paint(playlist, surface).into_iter().collect()),
         Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
         Config::Graphic(graphic) => graphic::paint(graphic, surface),
+        Config::Date(date) => date::paint(date, surface),
     }
 }
 
@@ -63,7 +80,15 @@ pub(crate) fn looks_behind(config: &Config) -> bool {
         Config::Text(text) => text.color.is_none(),
         Config::Shape(shape) => shape.fill.is_none() && shape.stroke.is_none(),
         Config::Graphic(graphic) => graphic.color.is_none(),
-        Config::Image(_) | Config::Video(_) | Config::Document(_) | Config::Playlist(_) => false,
+        other => other.look().is_some_and(|look| !look.background_color.is_some_and(Color::is_opaque)),
+    }
+}
+
+impl Occasion {
+    /// Notes that the scene depends on the time, and is to be composed again by `renew_ms`, if ever.
+    fn tells_time(&self, renew_ms: Option<i64>) {
+        let renew_ms = earlier(self.validity.get().and_then(|validity| validity.renew_ms), renew_ms);
+        self.validity.set(Some(Validity { made_ms: self.now_ms, renew_ms }));
     }
 }
 

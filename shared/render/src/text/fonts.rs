@@ -98,10 +98,12 @@ impl Fonts {
 
     /// The files that a scene's text and its videos' captions are drawn with, in this set's order.
     pub fn needed_by(&self, document: &Document, media: &MediaSet) -> Vec<Bytes> {
-        let texts = document.widgets.iter().filter_map(|widget| match &widget.config {
-            Config::Text(text) => Some(text.clone()),
-            Config::Video(video) => crate::paint::captions::wording(media.get(&video.media_id)?),
-            _ => None,
+        let texts = document.widgets.iter().flat_map(|widget| match &widget.config {
+            Config::Text(text) => vec![text.clone()],
+            Config::Video(video) => {
+                Vec::from_iter(media.get(&video.media_id).and_then(crate::paint::captions::wording))
+            }
+            other => crate::paint::sheet::wording(other, &document.locale.clone().unwrap_or_default()),
         });
         self.needed_for(&texts.collect::<Vec<_>>())
     }

@@ -75,7 +75,7 @@ fn a_player_is_sent_the_fonts_that_captions_need() {
     let needed = local.fonts.needed_by(&scene, &local.media);
     assert_eq!(needed.len(), 3);
     let drawn = |fonts: &Fonts, at| {
-        cpu::draw(&Frame::at(&Composer::new(0).compose(&scene, fonts, &local.media, SCREEN).composition, at))
+        cpu::draw(&Frame::at(&Composer::new(0).compose(&scene, fonts, &local.media, SCREEN, 0).composition, at))
     };
     let (sent, latin) = (Fonts::new(needed.clone()), Fonts::new(needed[..1].to_vec()));
     for at in [0.0, 1000.0] {

@@ -101,7 +101,7 @@ fn a_video_turns_fades_and_enters_as_one_with_its_backdrop() {
     let mut asked = Vec::new();
     Frame::at_with(
         &composition,
-        400.0,
+        (400.0, 0.0),
         |video, elapsed_ms| {
             asked.push((video.duration_ms, elapsed_ms));
             None

@@ -55,7 +55,7 @@ fn a_picture_takes_its_media_items_fit_unless_the_widget_has_one() {
     let shown = |config| {
         let document = document(&scene("white", &[widget("image", [30, 30, 60, 60], config)]));
         ink(&cpu::draw(&Frame::settled(
-            &Composer::new(0).compose(&document, &FONTS, &media, Size::new(300, 200)).composition,
+            &Composer::new(0).compose(&document, &FONTS, &media, Size::new(300, 200), 0).composition,
         )))
     };
     assert_eq!(shown(json!({ "mediaId": "photo" })), Rect::new(30.0, 30.0, 60.0, 60.0));
@@ -66,7 +66,7 @@ fn a_picture_takes_its_media_items_fit_unless_the_widget_has_one() {
 fn a_widget_that_cannot_be_shown_is_reported_and_the_rest_still_shows() {
     let gone = with(widget("image", [0, 0, 300, 200], json!({ "mediaId": "gone" })), json!({ "id": "hero" }));
     let document = document(&scene("white", &[gone, panel([10, 10, 20, 20], "red")]));
-    let composed = Composer::new(0).compose(&document, &FONTS, &MediaSet::new(), Size::new(300, 200));
+    let composed = Composer::new(0).compose(&document, &FONTS, &MediaSet::new(), Size::new(300, 200), 0);
     assert_eq!(composed.faults, ["The widget hero is left out: its media gone is missing"]);
     assert_eq!(ink(&cpu::draw(&Frame::settled(&composed.composition))), Rect::new(10.0, 10.0, 20.0, 20.0));
 }
@@ -90,7 +90,7 @@ fn a_photo_of_24_megapixels_stays_sharp_and_fits_any_texture() {
     let pixels = (0..6000 * 4000).map(|i| shade(i % 6000, i / 6000)).map(|shade| [shade, shade, shade, 255]).collect();
     let media = [("big".into(), Media::picture(encode::png(&Bitmap::new(Size::new(6000, 4000), pixels))))].into();
     let photo = document(&scene("black", &[widget("image", [0, 0, 300, 200], json!({ "mediaId": "big" }))]));
-    let composition = Composer::new(0).compose(&photo, &FONTS, &media, Size::new(1600, 1067)).composition;
+    let composition = Composer::new(0).compose(&photo, &FONTS, &media, Size::new(1600, 1067), 0).composition;
     assert!(composition.bitmaps().iter().all(|bitmap| bitmap.size().width <= 1600));
     let drawn = cpu::draw(&Frame::settled(&composition));
     for (x, (stripe, fine)) in drawn.row(200).iter().zip(drawn.row(900)).enumerate() {

@@ -53,7 +53,7 @@ impl Folder {
     pub fn compose_at(&self, scene: &Value, size: Size) -> Composed {
         let local::LocalDocument { checked, media, fonts } = self.open(scene);
         let document = checked.document.unwrap_or_else(|| panic!("{:?}", checked.validation));
-        Composer::new(0).compose(&document, fonts, &media, size)
+        Composer::new(0).compose(&document, fonts, &media, size, 0)
     }
 
     /// A scene of 300 by 200 that has no faults.

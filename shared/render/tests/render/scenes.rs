@@ -42,7 +42,7 @@ pub fn document(scene: &Value) -> Document {
 }
 
 pub fn compose_with(scene: &Value, fonts: &Fonts, size: Size) -> Composition {
-    let composed = Composer::new(0).compose(&document(scene), fonts, &MEDIA, size);
+    let composed = Composer::new(0).compose(&document(scene), fonts, &MEDIA, size, 0);
     assert_eq!(composed.faults, Vec::<String>::new());
     composed.composition
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn part(scene: &Value, size: Size, crop: Crop) -> Composition {
-    Composer::new(0).compose_part(&document(scene), &FONTS, &MEDIA, size, Some(crop)).composition
+    Composer::new(0).compose_part(&document(scene), &FONTS, &MEDIA, size, Some(crop), 0).composition
 }
 
 fn poster() -> Value {
@@ -93,6 +93,6 @@ fn a_zone_wakes_its_scene_and_is_cropped_at_the_edge_of_a_walls_screen() {
     assert_eq!((shape.size, shown), (Size::new(260, 240), Rect::new(100.0, 0.0, 260.0, 360.0)));
 
     let moving = Frame { size: shape.size, quads: Vec::new(), next_change_ms: Some(40.0) };
-    let frame = Frame::at_with(&composition, 0.0, |_, _| None, &[("main".into(), moving)].into());
+    let frame = Frame::at_with(&composition, (0.0, 0.0), |_, _| None, &[("main".into(), moving)].into());
     assert_eq!(frame.next_change_ms, Some(40.0));
 }

@@ -1,8 +1,10 @@
 //! The widget types: one config type each, and the table that lists them.
 
+mod date;
 mod document;
 mod graphic;
 mod image;
+mod look;
 mod playlist;
 mod shape;
 mod text;
@@ -10,9 +12,11 @@ mod video;
 
 use std::sync::LazyLock;
 
+pub use date::Date;
 pub use document::Document;
 pub use graphic::Graphic;
 pub use image::{Fit, Image};
+pub use look::Look;
 pub use playlist::Playlist;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +24,8 @@ use serde_json::{Map, Value};
 pub use shape::{Fill, Gradient, Shape, ShapeKind};
 pub use text::{Align, Overflow, Shadow, ShadowStyle, Text, VerticalAlign};
 pub use video::Video;
+
+use crate::data::Data;
 
 /// What a config type tells the table. Its doc comment is the widget's summary.
 trait WidgetConfig: JsonSchema {
@@ -32,6 +38,21 @@ trait WidgetConfig: JsonSchema {
     /// The config's `mediaId`, if it has one.
     fn media_id(&self) -> Option<&str> {
         None
+    }
+
+    /// The font and colours of an app's widget.
+    fn look(&self) -> Option<&Look> {
+        None
+    }
+
+    /// The config's `source`: the key of a data source, and perhaps a path within it.
+    fn source(&self) -> Option<&str> {
+        None
+    }
+
+    /// Takes what it shows from its source, in place of what was written into it. A failure is a sentence.
+    fn fill(&mut self, _: &Data) -> Result<(), String> {
+        Ok(())
     }
 }
 
@@ -54,6 +75,21 @@ macro_rules! widgets {
             pub fn media_id(&self) -> Option<&str> {
                 match self { $(Self::$config(config) => config.media_id()),* }
             }
+
+            /// The font and colours of an app's widget.
+            pub fn look(&self) -> Option<&Look> {
+                match self { $(Self::$config(config) => config.look()),* }
+            }
+
+            /// The key of the data source that the widget shows, and perhaps a path within it.
+            pub fn source(&self) -> Option<&str> {
+                match self { $(Self::$config(config) => config.source()),* }
+            }
+
+            /// Takes what it shows from its source's data, or says why that does not suit it.
+            pub fn fill(&mut self, data: &Data) -> Result<(), String> {
+                match self { $(Self::$config(config) => config.fill(data)),* }
+            }
         }
 
         /// The `widgetType` of every widget that this build can paint.
@@ -75,6 +111,7 @@ widgets! {
     "graphic" => Graphic,
     "document" => Document,
     "playlist" => Playlist,
+    "date" => Date,
 }
 
 /// The widget type with this name.

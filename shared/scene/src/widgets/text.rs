@@ -108,6 +108,13 @@ impl Default for ShadowStyle {
     }
 }
 
+impl Text {
+    /// Text with every other field at its default.
+    pub fn plain(content: impl Into<String>) -> Self {
+        serde_json::from_value(json!({ "content": content.into() })).expect("only the content is required")
+    }
+}
+
 impl Shadow {
     /// The shadow to draw behind text of this size, if any.
     pub fn style(self, font_size: f32) -> Option<ShadowStyle> {
@@ -132,7 +139,7 @@ crate::schema::choices! {
     Overflow { #[default] Shrink, Clip, Ellipsis }
 }
 
-fn default_family() -> String {
+pub(super) fn default_family() -> String {
     "Inter".into()
 }
 

@@ -1,4 +1,5 @@
 //! Tests of scene documents and their catalogues.
 
 mod graphics;
+mod locales;
 mod validation;

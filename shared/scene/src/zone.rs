@@ -21,6 +21,11 @@ impl Zone {
     /// Universal time.
     pub const UTC: Self = Self(TimeZone::UTC);
 
+    /// This machine's zone.
+    pub fn system() -> Self {
+        Some(TimeZone::system()).filter(|zone| zone.iana_name().is_some()).map_or(Self::UTC, Self)
+    }
+
     /// The time on its wall clocks, in RFC 3339 with the offset.
     pub fn local(&self, time_ms: i64) -> String {
         let time = instant(time_ms);
