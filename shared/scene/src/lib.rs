@@ -15,6 +15,7 @@ mod spelling;
 mod transition;
 mod validate;
 pub mod widgets;
+pub mod words;
 mod zone;
 
 pub use color::Color;
