@@ -1,6 +1,7 @@
 //! Organizations. Those of one server know nothing of each other.
 
 use placard_program::Zone;
+use placard_scene::Locale;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,10 +21,12 @@ pub struct Organization {
     pub name: String,
     /// That of every location and display that has none of its own.
     pub time_zone: Zone,
+    /// How dates and numbers are written in every scene that has no locale of its own.
+    pub locale: Locale,
 }
 
 impl Organization {
-    pub(super) fn get(tx: Tx) -> Result<Self> {
+    pub fn get(tx: Tx) -> Result<Self> {
         tx.one("SELECT * FROM organizations WHERE id = $org", &[])
     }
 }
@@ -34,19 +37,26 @@ pub fn all(tx: Tx) -> Result<Vec<(OrganizationId, String, bool)>> {
     tx.all(&format!("SELECT id, name, {waits} FROM organizations o ORDER BY id"), &[])
 }
 
-/// Creates an organization in this machine's time zone, and its owner's account.
+/// Creates an organization in this machine's time zone and locale, and its owner's account.
 pub fn create(server_tx: Tx, name: &str, now: Time) -> Result<(Scope, AccountId)> {
     let scope = Scope { organization: OrganizationId::generate(), pin: None };
     let (tx, zone) = (server_tx.within(&scope), jiff::tz::TimeZone::system());
     tx.run(
-        "INSERT INTO organizations (id, name, time_zone) VALUES ($org, $1, $2)",
-        &[&name, &zone.iana_name().unwrap_or("UTC")],
+        "INSERT INTO organizations (id, name, time_zone, locale) VALUES ($org, $1, $2, $3)",
+        &[&name, &zone.iana_name().unwrap_or("UTC"), &Json(machine_locale())],
     )?;
     let owner = accounts::add(tx, Role::Owner, now)?;
     Ok((scope, owner))
 }
 
-/// Renames the organization, or sets its time zone.
+/// From `LANG`, such as `de_CH.UTF-8`. `C` and `POSIX` name no language.
+fn machine_locale() -> Locale {
+    let lang = std::env::var("LANG").unwrap_or_default();
+    let tag = lang.split(['.', '@']).next().filter(|tag| *tag != "POSIX");
+    tag.and_then(|tag| tag.parse().ok()).unwrap_or_default()
+}
+
+/// Renames the organization, or sets its time zone or locale.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateOrganization {
@@ -54,6 +64,8 @@ pub struct UpdateOrganization {
     name: Option<Name>,
     /// The zone of every location and display that has none of its own, such as "Europe/Berlin".
     time_zone: Option<Zone>,
+    /// How dates and numbers are written in every scene that has no locale of its own, such as "en-GB" or "de".
+    locale: Option<Locale>,
 }
 
 impl Change for UpdateOrganization {
@@ -70,11 +82,14 @@ impl Change for UpdateOrganization {
     fn run(self, cx: &mut Context) -> Result<Organization> {
         let before = Organization::get(cx.tx)?;
         let after: Organization = cx.tx.one(
-            "UPDATE organizations SET name = coalesce($1, name), time_zone = coalesce($2, time_zone)
-             WHERE id = $org RETURNING *",
-            &[&self.name, &Json(&self.time_zone)],
+            "UPDATE organizations SET name = coalesce($1, name), time_zone = coalesce($2, time_zone),
+             locale = coalesce($3, locale) WHERE id = $org RETURNING *",
+            &[&self.name, &Json(&self.time_zone), &Json(&self.locale)],
         )?;
-        if after.time_zone != before.time_zone {
+        if after.locale != before.locale {
+            let sql = "SELECT id FROM displays WHERE organization_id = $org";
+            cx.went_live(cx.tx.whole_organization().all::<DisplayId>(sql, &[])?.iter().map(|id| &**id));
+        } else if after.time_zone != before.time_zone {
             let sql =
                 "SELECT id FROM displays WHERE organization_id = $org AND $within(location_id) AND time_zone IS NULL
                        AND NOT EXISTS (SELECT 1 FROM location_tree up JOIN locations l ON l.id = up.ancestor_id
@@ -83,7 +98,8 @@ impl Change for UpdateOrganization {
         }
         cx.replaced("organization", &before.id, &before.name);
         let zone = String::from(after.time_zone.clone());
-        cx.describe(format!("Call the organization \"{}\", in the time zone {zone}.", after.name));
+        let Organization { name, locale, .. } = &after;
+        cx.describe(format!("Call the organization \"{name}\", in the time zone {zone} and the locale {locale}."));
         Ok(after)
     }
 }

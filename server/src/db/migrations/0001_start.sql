@@ -3,6 +3,7 @@
 CREATE TABLE organizations (
   id TEXT PRIMARY KEY,
   name TEXT NOT NULL,
+  locale TEXT NOT NULL,
   time_zone TEXT NOT NULL
 );
 
