@@ -1,7 +1,9 @@
-// Preloaded into a player, it stands in for the kernel: a CEC adapter with a TV on it, and the machine's boot id.
+// Preloaded into a player, it stands in for the kernel: a CEC adapter with a TV on it, the machine's boot id, and a disk
+// that can fill up.
 //
 // The folder FAKE_MACHINE holds the TV's state in `tv` (on, standby, silent or stuck), a line for each request that
 // reaches the bus in `bus`, and the boot id in `boot_id`. It uses the kernel's own structures, and so checks the player's.
+// While the file `full` is there, no write to a file succeeds.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -13,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct cec_log_addrs claimed;
@@ -104,4 +107,10 @@ int open64(const char *path, int flags, ...) {
   va_end(rest);
   if (!strcmp(path, "/proc/sys/kernel/random/boot_id")) path = in_folder("boot_id");
   return ((int (*)(const char *, int, ...))dlsym(RTLD_NEXT, "open64"))(path, flags, mode);
+}
+
+ssize_t write(int fd, const void *bytes, size_t count) {
+  struct stat file;
+  if (!fstat(fd, &file) && S_ISREG(file.st_mode) && !access(in_folder("full"), F_OK)) return errno = ENOSPC, -1;
+  return ((ssize_t(*)(int, const void *, size_t))dlsym(RTLD_NEXT, "write"))(fd, bytes, count);
 }

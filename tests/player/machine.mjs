@@ -1,4 +1,4 @@
-// A pretended machine under a real player: a TV on a CEC adapter, a boot id, and a reboot command that only keeps count.
+// A pretended machine under a real player: a TV on a CEC adapter, a boot id, a disk, and a reboot command that only keeps count.
 
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -37,6 +37,8 @@ export function fakeMachine(t, { tv = "standby", hasAdapter = true } = {}) {
     onReboot: (text) => writeFileSync(path("reboot"), `#!/bin/sh\necho "$1" >> ${path("reboots")}\n${text}\n`, { mode: 0o755 }),
     /** The argument of each call of that command. */
     reboots: () => lines("reboots"),
+    fillDisk: () => writeFileSync(path("full"), ""),
+    freeDisk: () => rmSync(path("full")),
     boot: () => writeFileSync(path("boot_id"), `${randomUUID()}\n`),
   };
   machine.setTv(tv);

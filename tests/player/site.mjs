@@ -6,6 +6,7 @@ import { createServer, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { text } from "node:stream/consumers";
 import { rig } from "../story/rig.mjs";
 import { isNear } from "../support/pictures.mjs";
 import { startPlayer } from "../support/player.mjs";
@@ -19,14 +20,19 @@ export const [WHITE, BLACK] = [
   [0, 0, 0],
 ];
 
-/** A proxy on loopback. While `stalls` says so of a file's length, only the first bytes of that file get through. */
+/** A proxy on loopback. While `stalls` says so of a file's length, only the first bytes of that file get through.
+ *  While it `isCut` nothing does, and `forge` rewrites the answers to check-ins. */
 async function startLine(server, stalls) {
   const line = { stalls, stalled: 0, stop: () => (proxy.close(), proxy.closeAllConnections()) };
   /** Drops every connection, now and until it is called again with `false`. */
   line.cut = (isCut = true) => ((line.isCut = isCut), proxy.closeAllConnections());
   const proxy = createServer((asked, answer) => {
     if (line.isCut) return answer.destroy();
+    if (line.isCut) return answer.destroy();
     const onward = request(server.url + asked.url, { method: asked.method, headers: asked.headers }, (reply) => {
+      if (line.forge && asked.url.endsWith("/check-in")) {
+        return text(reply).then((body) => answer.end(line.forge(body)), () => answer.destroy());
+      }
       answer.writeHead(reply.statusCode, reply.headers);
       if (!asked.url.includes("/blobs/") || !line.stalls(Number(reply.headers["content-length"]))) {
         return pipeline(reply, answer, () => {});
@@ -39,11 +45,12 @@ async function startLine(server, stalls) {
     asked.pipe(onward);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  return Object.assign(line, { url: `http://127.0.0.1:${proxy.address().port}` });
+  const cut = () => ((line.isCut = true), proxy.closeAllConnections());
+  return Object.assign(line, { cut, url: `http://127.0.0.1:${proxy.address().port}` });
 }
 
-export async function site(t, size = { width: 640, height: 360 }) {
-  const { server, owned } = await rig(t, size);
+export async function site(t, size = { width: 640, height: 360 }, args = []) {
+  const { server, owned } = await rig(t, { ...size, args });
   const post = (path, body = {}) => server.call("POST", `/v1/${path}`, body);
 
   async function publish(document) {

@@ -4,8 +4,8 @@ import { startPlayer } from '../support/player.mjs';
 import { startServer } from '../support/server.mjs';
 import { startXvfb } from '../support/xvfb.mjs';
 
-/** The bare screens are white, so that a window that is missing or too small shows. */
-export async function rig(t, { width, height }) {
+/** The bare screens are white, so that a window that is missing or too small shows. `args` go to the server. */
+export async function rig(t, { width, height, args }) {
   const endings = [];
   t.after(async () => {
     for (const ending of endings.reverse()) await ending();
@@ -14,7 +14,7 @@ export async function rig(t, { width, height }) {
     endings.push(() => (thing.close ? thing.close() : thing.stop()));
     return thing;
   };
-  const server = owned(await startServer());
+  const server = owned(await startServer({ args }));
   const newScreen = async () => owned(await startXvfb({ width, height, white: true }));
   return {
     server,

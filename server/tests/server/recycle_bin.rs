@@ -59,8 +59,8 @@ async fn each_kind_of_content_says_what_uses_it_and_comes_back_on_screen_as_it_w
             restore(&app, id).await.ok();
             assert_eq!(&first_content(&news.await.unwrap()).0, shown);
             let mut after = app.get(&path).await.ok();
-            if route == "media" {
-                after["version"] = before["version"].clone();
+            for moving in ["localTime"].into_iter().chain((route == "media").then_some("version")) {
+                after.get_mut(moving).into_iter().for_each(|value| *value = before[moving].clone());
             }
             assert_eq!(after, before);
             restore(&app, id).await.problem(404, "not_found");
