@@ -1,9 +1,10 @@
 // Set-up, sign-in, invitations, keys and passkeys, in a real browser.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 import { launchBrowser } from '../support/browser.mjs';
 import { PASSWORD, addPerson, signIn } from '../support/people.mjs';
-import { startServer } from '../support/server.mjs';
+import { binary, startServer } from '../support/server.mjs';
 
 let browser, server, site;
 /** What any page threw, or was kept from by its content security policy. */
@@ -85,13 +86,19 @@ test('the owner sets up, signs in again, and invites, promotes and removes a col
   assert.equal(eddie.url(), `${site}/sign-in`);
 });
 
-test('a passkey is added, signs in once for each challenge, and stops when it is removed', async () => {
+/** The account page of a person, in a browser that can hold passkeys. */
+async function withAuthenticator(person) {
   const page = await open(`${site}/account`);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('WebAuthn.enable');
   const abilities = { hasResidentKey: true, hasUserVerification: true, isUserVerified: true };
   await devtools.send('WebAuthn.addVirtualAuthenticator', { options: { protocol: 'ctap2', transport: 'internal', ...abilities } });
-  await signIn(page, await addPerson(server, 'viewer'));
+  await signIn(page, person);
+  return page;
+}
+
+test('a passkey is added, signs in once for each challenge, and stops when it is removed', async () => {
+  const page = await withAuthenticator(await addPerson(server, 'viewer'));
   for (const [password, outcome] of [['wrong', 'not your current password'], [PASSWORD, 'The passkey is added.'], [PASSWORD, 'a passkey for you already']]) {
     await fill(page, { 'Name of the passkey': 'Laptop', 'Your password': password });
     await press(page, 'Add a passkey');
@@ -114,6 +121,23 @@ test('a passkey is added, signs in once for each challenge, and stops when it is
   await sees(page, 'That passkey was not accepted.');
   const { items } = await server.call('GET', '/v1/audit?query=passkey');
   assert.deepEqual(items.map(entry => entry.operation), ['remove_passkey', 'add_passkey']);
+});
+
+test('a reset leaves whoever held the sign-in before no passkey to come back with', async () => {
+  const person = await addPerson(server, 'viewer', { email: 'taken@example.org' });
+  const before = await withAuthenticator(person);
+  await fill(before, { 'Name of the passkey': 'Spare', 'Your password': PASSWORD });
+  await press(before, 'Add a passkey');
+  await sees(before, 'The passkey is added.');
+
+  const printed = execFileSync(binary('placard'), ['reset-password', person.email, '--data', server.data], { encoding: 'utf8' });
+  const after = await open(/http\S+/.exec(printed)[0]);
+  await fill(after, { 'New password': `Another ${PASSWORD}` });
+  await press(after, 'Save and sign in');
+  await sees(after, 'Your role is viewer');
+  await before.goto(`${site}/account`);
+  await press(before, 'Use a passkey');
+  await sees(before, 'That passkey was not accepted.');
 });
 
 test('no page is wider than a phone, however long a name is', async () => {

@@ -203,6 +203,8 @@ pub async fn reset_password(services: &Services, code: String, new: &str, occasi
     let hash = passwords::hash(new).await?;
     let reset = move |tx: Tx| {
         let person = replace_password(tx, &resetting(tx, &code, occasion.now)?.id, &hash)?;
+        // Whoever held the sign-in before may have been someone else, and must keep no way in.
+        tx.run("DELETE FROM passkeys WHERE person_id = $1", &[&person.id])?;
         occasion.audit_person(tx, &person.id, "reset_password", &format!("Reset the password of {}.", person.email))?;
         sign_ins::begin(tx, &person, None, occasion.now)
     };

@@ -135,7 +135,7 @@ async fn reset_page(services: &Services, code: &str, notice: Notice) -> Result<P
     let body = html! {
         form.card method="post" {
             h1 { "Choose a new password" }
-            p.hint { "This signs " (person.name) " out everywhere else." }
+            p.hint { "This signs " (person.name) " out everywhere else, and removes their passkeys." }
             (notice)
             label.field { span { "Email" } input type="email" autocomplete="username" value=(person.email) readonly; }
             (new_password("New password"))
