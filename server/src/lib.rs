@@ -9,8 +9,8 @@ mod http;
 mod mcp;
 mod portal;
 
-// Features: their operations and their SQL. Each may use those before it in `access`, `displays`, `media`, `scenes`,
-// `programs`, `fleet`, `checkin`.
+// Features: their operations and their SQL. Each may use those before it in `access`, `displays`, `media`, `data`,
+// `scenes`, `programs`, `fleet`, `checkin`, `reviews`, `restoring`.
 mod access;
 mod checkin;
 mod displays;

@@ -51,7 +51,7 @@ impl Bundle {
 
     fn copy(&mut self, tx: Tx, references: &[Reference], table: &str, condition: &str, id: &str) -> Result<()> {
         let mut statement = tx.connection.prepare(&format!("SELECT * FROM {table} WHERE {condition}"))?;
-        let columns: Vec<String> = statement.column_names().into_iter().map(Into::into).collect();
+        let columns: Vec<String> = statement.column_names().map(Into::into).collect();
         let (mut found, mut rows) = (statement.query([id])?, Vec::new());
         while let Some(row) = found.next()? {
             rows.push((0..columns.len()).map(|index| to_json(row.get(index)?)).collect::<Result<_>>()?);
