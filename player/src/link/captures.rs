@@ -50,7 +50,7 @@ async fn send(
     let file = Bytes::from(aside(move || encode(&picture)).await);
     let capture = match showing {
         Some(Showing { revision, content_id, version, .. }) => {
-            Capture { command_id, revision, content_id, version, video_hidden: false, at_ms }
+            Capture { command_id, revision, content_id, version, at_ms, ..Capture::default() }
         }
         None => Capture { command_id, at_ms, ..Capture::default() },
     };

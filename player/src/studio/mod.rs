@@ -168,7 +168,7 @@ fn fonts_at_hand(text: &str, store: Option<&Store>) -> Fonts {
 
 /// A media item whose files are in the cache, and intact.
 fn read(item: &MediaRef, blobs: &Blobs) -> Result<Media, Failure> {
-    if let Some(absent) = [item.blob].into_iter().chain(item.captions).find(|blob| blobs.open(*blob).is_none()) {
+    if let Some(absent) = item.blob.into_iter().chain(item.captions).find(|blob| blobs.open(*blob).is_none()) {
         return Err(Failure::Lacking(absent.hash));
     }
     let mut media = Media::of(item, |hash| blobs.path(hash)).ok().context("a file of it cannot be opened")?;

@@ -120,7 +120,7 @@ impl Lookup {
         let reference = |id: &str| {
             let item = self.ready.get(id)?;
             let captions = item.captions_id.as_ref().and_then(|id| self.ready.get(&id.0)).map(Ready::playable);
-            Some((id.to_owned(), MediaRef { blob: item.playable(), fit: item.fit, kind: item.kind, captions }))
+            Some((id.to_owned(), MediaRef { blob: Some(item.playable()), fit: item.fit, kind: item.kind, captions, link: None }))
         };
         // Newest first, so that a font that is uploaded again wins over its earlier self.
         let sql =

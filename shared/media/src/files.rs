@@ -91,7 +91,8 @@ pub fn read_media(path: &Path) -> Result<Media, String> {
             // Hashing gigabytes would keep the screen waiting.
             let changed = fs::metadata(path).and_then(|metadata| metadata.modified()).map_err(unreadable)?;
             let hash = BlobHash::of(format!("{path:?} {} {changed:?}", mapped.len()).as_bytes());
-            Ok(Media { hash, bytes: mapped, fit: None, path: Some(path.into()), kind: MediaKind::Video, captions })
+            let (path, kind) = (Some(path.into()), MediaKind::Video);
+            Ok(Media { hash, bytes: mapped, fit: None, path, kind, captions, link: None })
         }
         Err(error) => Err(unusable(&error)),
     }

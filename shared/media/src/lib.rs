@@ -15,7 +15,7 @@ pub mod video;
 use std::{collections::BTreeMap, io, path::PathBuf};
 
 use bytes::Bytes;
-use placard_program::{BlobHash, MediaRef};
+use placard_program::{BlobHash, MediaRef, WebLink};
 use placard_scene::{MediaKind, widgets::Fit};
 
 /// A media item's file, ready for the renderer.
@@ -23,7 +23,7 @@ use placard_scene::{MediaKind, widgets::Fit};
 pub struct Media {
     /// Names the file. Under it, decoded and scaled copies are cached.
     pub hash: BlobHash,
-    /// The file.
+    /// The file. It is empty for a web link with no snapshot.
     pub bytes: Bytes,
     /// The fit to use where a widget gives none.
     pub fit: Option<Fit>,
@@ -33,21 +33,25 @@ pub struct Media {
     pub kind: MediaKind,
     /// A video's captions, as WebVTT.
     pub captions: Option<Bytes>,
+    /// How a web link is shown.
+    pub link: Option<WebLink>,
 }
 
 impl Media {
     /// Maps the files of a media item, each of which lies where `path_of` says.
     pub fn of(item: &MediaRef, path_of: impl Fn(BlobHash) -> PathBuf) -> io::Result<Self> {
-        let MediaRef { blob, fit, kind, captions } = *item;
+        let MediaRef { blob, fit, kind, captions, link } = item.clone();
+        let Some(blob) = blob else { return Ok(Self { fit, kind, link, ..Self::picture(Bytes::new()) }) };
         let captions = captions.map(|captions| files::map(&path_of(captions.hash))).transpose()?;
         let path = path_of(blob.hash);
-        Ok(Self { hash: blob.hash, bytes: files::map(&path)?, fit, path: Some(path), kind, captions })
+        Ok(Self { hash: blob.hash, bytes: files::map(&path)?, fit, path: Some(path), kind, captions, link })
     }
 
     /// A picture that is in memory.
     pub fn picture(bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
-        Self { hash: BlobHash::of(&bytes), bytes, fit: None, path: None, kind: MediaKind::Image, captions: None }
+        let (hash, kind) = (BlobHash::of(&bytes), MediaKind::Image);
+        Self { hash, bytes, fit: None, path: None, kind, captions: None, link: None }
     }
 }
 

@@ -104,6 +104,8 @@ pub struct Capabilities {
     pub video_decoder: Option<String>,
     /// How many videos a web display can play at once.
     pub video_decoders: Option<u32>,
+    /// Whether a native player has Chromium, to take snapshots of pages on its own network.
+    pub web_snapshots: bool,
 }
 
 /// What has been presented, with its transition and entrances finished.
@@ -175,6 +177,8 @@ pub struct Capture {
     pub version: u32,
     /// Whether a poster stands in for a video that the page cannot read.
     pub video_hidden: bool,
+    /// Whether a card stands in for a live web page, which a browser cannot read.
+    pub page_hidden: bool,
     /// When it was taken, by the server's clock as the screen knows it. Left out, that is when it arrives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_ms: Option<i64>,

@@ -7,7 +7,7 @@ use std::slice;
 use placard_scene::{Color, Rect, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::{Flipbook, Keyframes, Motion, Validity, Video, WallTime};
+use crate::{Flipbook, Keyframes, LivePage, Motion, Validity, Video, WallTime};
 
 /// A scene painted for one output size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,8 @@ pub enum LayerContent<B> {
     Video(Video<B>),
     /// A zone: the item of the playlist of this name that is due, stretched over the layer.
     Zone(String),
+    /// A web page, which only a browser shows. Elsewhere the layers beneath it show.
+    Page(LivePage),
     /// Layers that are clipped, moved and faded as one.
     Group(Vec<Layer<B>>),
 }
@@ -88,7 +90,7 @@ impl<B> Composition<B> {
     /// Every bitmap, flipbook frame and poster, in the order in which `try_map` exchanges them.
     pub fn bitmaps(&self) -> Vec<&B> {
         let bitmaps = self.all_layers().into_iter().flat_map(|layer| match &layer.content {
-            LayerContent::Solid(_) | LayerContent::Zone(_) | LayerContent::Group(_) => &[],
+            LayerContent::Solid(_) | LayerContent::Zone(_) | LayerContent::Page(_) | LayerContent::Group(_) => &[],
             LayerContent::Bitmap(bitmap) | LayerContent::Video(Video { poster: bitmap, .. }) => slice::from_ref(bitmap),
             LayerContent::Flipbook(flipbook) => flipbook.frames.as_slice(),
         });
@@ -177,7 +179,9 @@ impl<B> Layer<B> {
             && self.clock.is_none()
             && match &self.content {
                 LayerContent::Solid(_) | LayerContent::Bitmap(_) => true,
-                LayerContent::Flipbook(_) | LayerContent::Video(_) | LayerContent::Zone(_) => false,
+                LayerContent::Flipbook(_) | LayerContent::Video(_) | LayerContent::Zone(_) | LayerContent::Page(_) => {
+                    false
+                }
                 LayerContent::Group(children) => children.iter().all(Self::is_still),
             }
     }
@@ -198,6 +202,7 @@ fn map_layers<B, T, E>(layers: &[Layer<B>], exchange: &mut dyn FnMut(&B) -> Resu
                 LayerContent::Video(Video { file, poster, duration_ms, muted, r#loop, turned, path })
             }
             LayerContent::Zone(playlist) => LayerContent::Zone(playlist.clone()),
+            LayerContent::Page(page) => LayerContent::Page(page.clone()),
             LayerContent::Group(children) => LayerContent::Group(map_layers(children, exchange)?),
         };
         let Layer { rect, radius, opacity, rotation, .. } = *layer;

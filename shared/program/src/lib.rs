@@ -16,6 +16,7 @@ mod timeline;
 mod video;
 mod wall;
 mod wall_time;
+mod web;
 mod when;
 
 pub use blob::{BlobHash, BlobRef};
@@ -32,4 +33,5 @@ pub use timeline::{Order, Span, TIMELINE_MS, Timeline};
 pub use video::Video;
 pub use wall::Crop;
 pub use wall_time::{Shift, Validity, WallTime};
+pub use web::{LivePage, PageView, WebLink};
 pub use when::{Stretch, When, earlier};

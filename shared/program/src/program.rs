@@ -6,7 +6,7 @@ use placard_scene::{Document, MediaKind, Size, widgets::Fit};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobRef, Composition, Crop, Stack, Timeline};
+use crate::{BlobRef, Composition, Crop, Stack, Timeline, WebLink};
 
 /// What one display plays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,10 +61,10 @@ pub enum Source {
 }
 
 /// A media item as a scene needs it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MediaRef {
-    /// Its file.
-    pub blob: BlobRef,
+    /// Its file. A page that the screen loads itself has none.
+    pub blob: Option<BlobRef>,
     /// The fit to use where a widget gives none.
     pub fit: Option<Fit>,
     /// What it is.
@@ -73,6 +73,9 @@ pub struct MediaRef {
     /// A video's captions, as WebVTT.
     #[serde(default)]
     pub captions: Option<BlobRef>,
+    /// How a web link is shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<WebLink>,
 }
 
 impl Program {
@@ -90,12 +93,9 @@ impl Source {
     /// The files that must be at hand before this can be shown.
     pub fn blobs(&self) -> Vec<BlobRef> {
         match self {
-            Self::Scene { media, fonts, .. } => media
-                .values()
-                .flat_map(|item| [Some(item.blob), item.captions])
-                .flatten()
-                .chain(fonts.clone())
-                .collect(),
+            Self::Scene { media, fonts, .. } => {
+                media.values().flat_map(|item| [item.blob, item.captions]).flatten().chain(fonts.clone()).collect()
+            }
             Self::Composed(composition) => {
                 let videos = composition.videos().into_iter().map(|video| video.file);
                 composition.bitmaps().into_iter().copied().chain(videos).collect()

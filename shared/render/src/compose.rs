@@ -190,7 +190,7 @@ impl Pile {
 
 fn pixels(layer: &Layer) -> usize {
     match &layer.content {
-        LayerContent::Solid(_) | LayerContent::Zone(_) => 0,
+        LayerContent::Solid(_) | LayerContent::Zone(_) | LayerContent::Page(_) => 0,
         LayerContent::Bitmap(art) => art.held_pixels(),
         LayerContent::Flipbook(flipbook) => flipbook.frames.first().map_or(0, Art::held_pixels),
         // A decoder takes its memory however small the video shows.

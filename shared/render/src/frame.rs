@@ -296,6 +296,7 @@ impl<'a> Walk<'a> {
                     let scale = inner.scale * layer.rect.w / zone.size.rect().w;
                     Fill::Group(zone.quads.iter().map(|quad| Space { scale, ..inner }.carry(quad)).collect())
                 }),
+                LayerContent::Page(_) => None,
                 LayerContent::Group(children) => Some(Fill::Group(self.layers(children, inner))),
             };
             match fill.filter(|_| quad.opacity > 0.0 && !quad.visible.is_empty()) {

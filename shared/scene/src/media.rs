@@ -18,6 +18,7 @@ pub enum MediaKind {
     Sound,
     Font,
     Captions,
+    Web,
 }
 
 impl MediaKind {
@@ -27,6 +28,7 @@ impl MediaKind {
             Self::Image => Some("image"),
             Self::Video => Some("video"),
             Self::Document => Some("document"),
+            Self::Web => Some("web"),
             Self::Sound | Self::Font | Self::Captions => None,
         }
     }
@@ -40,6 +42,7 @@ impl MediaKind {
             Self::Sound => "a sound",
             Self::Font => "a font",
             Self::Captions => "a captions file",
+            Self::Web => "a web link",
         }
     }
 }

@@ -13,6 +13,7 @@ mod shape;
 pub(crate) mod sheet;
 mod text;
 mod video;
+mod web;
 mod zone;
 
 use std::cell::Cell;
@@ -68,6 +69,7 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
         Config::Video(video) => video::paint(video, surface),
         Config::Document(document) => document::paint(document, surface),
         Config::Playlist(playlist) => Ok(zone::paint(playlist, surface).into_iter().collect()),
+        Config::Web(web) => web::paint(web, surface),
         Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
         Config::Graphic(graphic) => graphic::paint(graphic, surface),
         Config::Date(date) => date::paint(date, surface),

@@ -9,6 +9,7 @@ mod playlist;
 mod shape;
 mod text;
 mod video;
+mod web;
 
 use std::sync::LazyLock;
 
@@ -24,6 +25,7 @@ use serde_json::{Map, Value};
 pub use shape::{Fill, Gradient, Shape, ShapeKind};
 pub use text::{Align, Overflow, Shadow, ShadowStyle, Text, VerticalAlign};
 pub use video::Video;
+pub use web::Web;
 
 use crate::data::Data;
 
@@ -111,6 +113,7 @@ widgets! {
     "graphic" => Graphic,
     "document" => Document,
     "playlist" => Playlist,
+    "web" => Web,
     "date" => Date,
 }
 
