@@ -180,7 +180,7 @@ async fn the_catalog_is_enough_to_write_a_widget() {
     assert!(catalog["fonts"].as_array().unwrap().contains(&json!("Inter")));
     for widget in catalog["items"].as_array().unwrap() {
         let described = app.tool("get_widget_schema", json!({ "widgetType": widget["widgetType"] })).await.ok();
-        assert_eq!(described["schema"]["required"], widget["requiredFields"]);
+        assert_eq!(described["schema"].get("required").unwrap_or(&json!([])), &widget["requiredFields"]);
         jsonschema::validate(&described["schema"], &described["initialConfig"]).unwrap();
     }
     let misspelt = app.tool("get_widget_schema", json!({ "widgetType": "txet" })).await.failure("not_found");

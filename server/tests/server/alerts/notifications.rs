@@ -147,3 +147,24 @@ async fn a_rule_is_checked_tested_changed_and_deleted() {
     app.delete(&path).await.ok();
     assert!(list(&app, "/v1/notification-rules").await.is_empty());
 }
+
+#[tokio::test]
+async fn what_came_and_went_outside_a_rules_hours_is_told_when_they_begin() {
+    let (app, receiver) = (server(&[]).await, Receiver::http());
+    let start = now(&app).await;
+    let hour = |ahead| (start + SignedDuration::from_hours(ahead)).to_string()[11..16].to_owned();
+    let hours = json!({ "activeHours": { "from": hour(6), "to": hour(12) }, "timeZone": "UTC" });
+    let log = rule(&app, &receiver, "/", hours).await;
+    let (mut gate, display) = screen(&app, "Gate", None).await;
+    open_alerts(&app, &mut [], 1).await;
+    open_alerts(&app, &mut [&mut gate], 0).await;
+    // Time is about to jump, which a display that is not suspended would spend offline.
+    app.post("/v1/displays/suspend", json!({ "displayId": display })).await.ok();
+    assert!(list(&app, &log).await.is_empty());
+
+    app.clock.advance(Duration::from_hours(7));
+    pass_until(&app, &mut [], &log, 1).await;
+    let told = receiver.post("/", 1).await.body["data"].take();
+    assert_eq!((&told["opened"]["count"], &told["cleared"]["count"]), (&json!(0), &json!(1)), "{told}");
+    assert!(text(&told["text"]).contains("\"Gate\""), "{told}");
+}

@@ -128,3 +128,20 @@ async fn a_private_address_gets_nothing_unless_the_operator_allows_it() {
     let test = app.post(&format!("/v1/webhooks/{id}/test"), json!({})).await.ok();
     assert!(text(&test["error"]).contains("--allow-fetch") && receiver.posts("/").is_empty(), "{test}");
 }
+
+#[tokio::test]
+async fn a_display_that_goes_and_returns_is_two_events_of_one_outage() {
+    let (app, receiver) = (server(&[]).await, Receiver::http());
+    let wish = json!({ "url": receiver.url("/"), "events": ["display.offline", "display.online"] });
+    app.post("/v1/webhooks", wish).await.ok();
+    let (mut lobby, display) = screen(&app, "Lobby", None).await;
+    pass_until(&app, &mut [], "/v1/deliveries?status=delivered", 1).await;
+    pass_until(&app, &mut [&mut lobby], "/v1/deliveries?status=delivered", 2).await;
+    let outage = list(&app, "/v1/outages").await.remove(0);
+    for (number, status) in [(1, "offline"), (2, "online")] {
+        let event = receiver.post("/", number).await.body;
+        let told =
+            json!([event["type"], event["data"]["displayId"], event["data"]["status"], event["data"]["outageId"]]);
+        assert_eq!(told, json!([format!("display.{status}"), display, status, outage["id"]]));
+    }
+}

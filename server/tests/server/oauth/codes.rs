@@ -133,3 +133,17 @@ async fn no_code_token_or_secret_is_stored_in_the_clear() {
         assert!(!stored.contains(part), "{part} is stored");
     }
 }
+
+#[tokio::test]
+async fn a_hold_covers_a_grant_at_the_rest_door_too() {
+    let (app, person, client) = stage().await;
+    let code = client.code(&person, &[("resource", &format!("{}/v1", app.url))]).await;
+    let assistant = holder(&app, &client.redeem(&code, &[]).await.ok());
+    let scene = assistant.draft("Menu", crate::samples::plain("red")).await;
+    app.post("/v1/holds", serde_json::json!({})).await.ok();
+    let review = assistant.publish(&scene).await.pending();
+    assistant.delete(&format!("/v1/scenes/{scene}")).await.problem(403, "permission_denied");
+    assert_eq!(assistant.approve(&review).await.status, 403);
+    app.approve(&review).await.ok();
+    assert_eq!(app.get(&format!("/v1/scenes/{scene}")).await.ok()["publishedVersion"], 1);
+}
