@@ -112,7 +112,8 @@ impl Change for RestoreDeleted {
         cx.require(permissions(kind).1, &format!("Restoring a {}", kind.noun()))?;
         let rows = recycle_bin::take(cx.tx, id)?;
         match kind {
-            BinKind::Scene | BinKind::Schedule => rows.put_back(cx.tx)?,
+            BinKind::Scene => rows.put_back(cx.tx).and_then(|()| crate::scenes::brand::catch_up(cx, id))?,
+            BinKind::Schedule => rows.put_back(cx.tx)?,
             BinKind::Media => media::restore(cx, id, rows)?,
             BinKind::Playlist => programs::restore_playlist(cx, id, rows)?,
             BinKind::Display => displays::restore(cx, id, rows)?,

@@ -19,7 +19,8 @@ use crate::{access::mcp_sessions, error::Kind, operation::Pipeline};
 
 const INSTRUCTIONS: &str = "Placard runs digital signs. From an idea to a screen: list_widgets, render_scene (look at \
     the picture, and refine), create_scene, publish_scene, then set_program for a display from list_displays, or \
-    create_web_display for a new one. capture_screenshot shows the real screen. A tool that writes only previews its \
+    create_web_display for a new one. For a quick start, copy a finished design from list_starter_scenes. \
+    capture_screenshot shows the real screen. A tool that writes only previews its \
     effect until you call it with confirm: true. Where no tool fits, or a hint names an operation that is not among \
     your tools, look it up with list_api_operations and call it with api_read or api_write.";
 

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     FROM, State,
     files::{Copies, FileId},
+    web::LinkSettings,
 };
 use crate::{
     clock::Time,
@@ -45,6 +46,8 @@ pub struct Ready {
     pub expires_at: Option<Time>,
     copies: Copies,
     captions_id: Option<MediaId>,
+    pub link: Option<LinkSettings>,
+    generation: Option<u32>,
 }
 
 impl Ready {
@@ -77,7 +80,10 @@ impl Lookup {
             "{FROM} AND t.id IN (SELECT value FROM $each($2)
                                  UNION SELECT captions_id FROM media WHERE id IN (SELECT value FROM $each($2)))"
         );
-        let sql = format!("SELECT t.*, f.duration_ms, f.pages, f.copies FROM {from} AND {PLAYS}");
+        let sql = format!(
+            "SELECT t.*, f.duration_ms, f.pages, f.copies, (SELECT settings FROM web_links WHERE media_id = t.id) AS link,
+               (SELECT generation FROM web_links WHERE media_id = t.id) AS generation FROM {from} AND {PLAYS}"
+        );
         lookup.ready =
             tx.all::<Ready>(&sql, &[&now, &Json(&ids)])?.into_iter().map(|item| (item.id.0.clone(), item)).collect();
 
@@ -120,7 +126,9 @@ impl Lookup {
         let reference = |id: &str| {
             let item = self.ready.get(id)?;
             let captions = item.captions_id.as_ref().and_then(|id| self.ready.get(&id.0)).map(Ready::playable);
-            Some((id.to_owned(), MediaRef { blob: Some(item.playable()), fit: item.fit, kind: item.kind, captions, link: None }))
+            let link = item.link.as_ref().zip(item.generation).map(|(link, generation)| link.for_screen(generation));
+            let blob = item.copies.roles.get(&Role::Playable).copied();
+            Some((id.to_owned(), MediaRef { blob, fit: item.fit, kind: item.kind, captions, link }))
         };
         // Newest first, so that a font that is uploaded again wins over its earlier self.
         let sql =
@@ -156,7 +164,7 @@ impl Assets {
 }
 
 /// What stands for a font family in the table of uses.
-pub(super) fn font_key(family: &str) -> String {
+pub fn font_key(family: &str) -> String {
     format!("font:{}", family.to_lowercase())
 }
 
@@ -164,7 +172,7 @@ pub(super) fn font_key(family: &str) -> String {
 pub fn font_keys(document: &Document) -> Vec<String> {
     let lists = document.widgets.iter().filter_map(|widget| match &widget.config {
         Config::Text(text) => Some(&text.font_family),
-        _ => None,
+        other => other.look().map(|look| &look.font_family),
     });
     let mut keys: Vec<_> = lists.flat_map(|list| Fonts::names_in(list)).map(font_key).collect();
     keys.sort();

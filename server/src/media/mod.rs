@@ -13,13 +13,14 @@ mod listing;
 mod lookup;
 mod upload;
 mod vetting;
+mod web;
 
 use std::time::Duration;
 
 pub use conversion::order_turned_copy;
 pub use deleting::restore;
 pub use listing::ListMedia;
-pub use lookup::{Assets, Lookup, Ready, font_keys, uploaded_families};
+pub use lookup::{Assets, Lookup, Ready, font_key, font_keys, uploaded_families};
 use placard_scene::{MediaKind, widgets::Fit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,9 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<import::ImportMedia>(),
         Entry::change::<links::CreateUploadUrl>(),
         Entry::change::<upload::ReplaceMedia>(),
+        Entry::change::<web::CreateWebLink>(),
+        Entry::change::<web::UpdateWebLink>(),
+        Entry::change::<web::RefreshWebLink>(),
         Entry::change::<editing::UpdateMedia>(),
         Entry::change::<editing::RestoreMediaFile>(),
         Entry::change::<editing::MoveMediaFolder>(),
@@ -62,6 +66,7 @@ pub async fn work(services: &Services) {
         import::FETCHES.work(services),
         expiry::EXPIRIES.work(services),
         links::LAPSES.work(services),
+        web::SNAPSHOTS.work(services),
     );
 }
 
@@ -73,7 +78,9 @@ const COLUMNS: &str = "t.*, f.progress, f.failure, f.mime_type, f.bytes, f.width
     (SELECT json_object('fileVersion', r.file_version, 'state', r.state, 'progress', r.progress, 'failure', r.failure)
      FROM media_files r WHERE r.media_id = t.id AND r.file_version > t.file_version
      ORDER BY r.file_version DESC LIMIT 1) AS replacement,
-    (SELECT max(review_id) FROM media_files WHERE media_id = t.id AND state = 'awaiting_review') AS review_id";
+    (SELECT max(review_id) FROM media_files WHERE media_id = t.id AND state = 'awaiting_review') AS review_id,
+    (SELECT settings FROM web_links WHERE media_id = t.id) AS link,
+    (SELECT refresh FROM web_links WHERE media_id = t.id) AS refresh";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -102,6 +109,11 @@ pub struct Item {
     /// What a text widget's `fontFamily` calls this font.
     #[serde(skip_serializing_if = "Option::is_none")]
     font_family: Option<String>,
+    /// A web link's settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<web::LinkSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refresh: Option<web::Refresh>,
     /// Empty for the top of the library.
     folder: String,
     tags: Vec<String>,
@@ -153,6 +165,10 @@ impl Item {
     fn get(tx: Tx, id: &MediaId) -> Result<Self> {
         tx.find(&format!("SELECT {COLUMNS} FROM {FROM} AND t.id = $1"), &[id])?
             .ok_or_else(|| Error::not_found("media item", id, "list_media"))
+    }
+
+    fn awaits_snapshot(&self) -> bool {
+        self.refresh.as_ref().is_some_and(|refresh| refresh.pending)
     }
 
     fn newest_state(&self) -> State {

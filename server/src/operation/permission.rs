@@ -120,6 +120,8 @@ permissions! {
         SceneCreate = "scene.create", Propose, Editor;
         SceneUpdate = "scene.update", Propose, Editor;
         ScenePublish = "scene.publish", Propose, Editor;
+        SceneBrand = "scene.brand", Propose, Editor;
+        SceneApps = "scene.apps", Propose, Admin;
         SceneDelete = "scene.delete", Manage, Editor;
     }
     Some(Area::Programs) => {

@@ -4,18 +4,21 @@ mod layout;
 mod measure;
 mod overlay;
 mod painting;
+mod palette;
 
 pub use overlay::Overlay;
-pub use painting::document;
+use placard_scene::{Brand, Document, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
     clock::Time,
-    content::{self, Body, Card, ContentKind, Published},
+    content::{self, Body, Card, CardStyle, ContentKind, Published},
     db::Tx,
     error::Result,
     id::ContentId,
+    media::Lookup,
+    scenes::brand,
 };
 
 /// The smaller text of a card, which may have several paragraphs.
@@ -42,7 +45,21 @@ pub fn id_for(owner_id: &str) -> ContentId {
 pub fn store(tx: Tx, owner_id: &str, card: Card, version: u32, now: Time) -> Result<ContentId> {
     let id = id_for(owner_id);
     content::declare(tx, &id, ContentKind::Card, &card.headline)?;
-    content::publish(tx, &id, &Published { version, anchor: now, body: Body::Card(card) }, &[]).map(|()| id)
+    let uses = kit_of(tx, &card)?.as_ref().map(brand::keys).unwrap_or_default();
+    content::publish(tx, &id, &Published { version, anchor: now, body: Body::Card(card) }, &uses).map(|()| id)
+}
+
+/// An emergency has none: it looks the same everywhere, and waits for no file.
+fn kit_of(tx: Tx, card: &Card) -> Result<Option<Brand>> {
+    matches!(card.style, CardStyle::Post(_)).then(|| brand::kit(tx)).transpose()
+}
+
+/// The scene of a card on a screen of this shape, and its media.
+pub fn scene(tx: Tx, card: &Card, screen: Size, is_drill: bool, now: Time) -> Result<(Document, Lookup)> {
+    let mut kit = kit_of(tx, card)?.unwrap_or_else(|| Brand::standard().clone());
+    let media = Lookup::of(tx, kit.logo_id.as_deref(), now)?;
+    kit.logo_id.take_if(|id| media.get(id).is_err());
+    Ok((painting::document(card, &kit, screen, is_drill), media))
 }
 
 /// A warning for a card that has more words than passers-by can read.

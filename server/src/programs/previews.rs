@@ -16,7 +16,10 @@ use crate::{
     error::{Kind, Result},
     id::SceneId,
     operation::{Call, Class, Permission, Query, Spec},
-    scenes::{self, Chosen, Written},
+    scenes::{
+        self, Chosen, Written,
+        starters::{self, StarterId},
+    },
     studio::Format,
 };
 
@@ -30,6 +33,8 @@ pub struct RenderScene {
     scene_id: Option<SceneId>,
     /// A scene document. Give this or `sceneId`.
     document: Option<Written>,
+    /// A scene from list_starter_scenes, in place of either.
+    starter_id: Option<StarterId>,
     /// Draws the scene's draft rather than its published version.
     #[serde(default)]
     draft: bool,
@@ -64,7 +69,8 @@ impl Query for RenderScene {
     type Output = Rendered;
 
     async fn answer(self, call: &Call) -> Result<Rendered> {
-        let Self { scene_id, document, draft, width, at, format } = self;
+        let Self { scene_id, document, starter_id, draft, width, at, format } = self;
+        let document = starters::or_starter(document, starter_id)?;
         let (services, limit, pin) = (Arc::clone(&call.services), call.image_limit, call.caller.scope.pin.clone());
         let (shot, size, chosen) = call
             .read(move |tx| {
@@ -94,9 +100,14 @@ impl Query for RenderScene {
             .await?;
 
         let services = Arc::clone(&call.services);
-        let (image, faults) =
-            call.services.studio.work(move |_| Ok(shot.image(&services, limit, size, format))).await?;
-        let rendered = Rendered { chosen, width: image.size.width, height: image.size.height, faults };
+        let (image, faults, findings) =
+            call.services.studio.work(move |_| Ok(shot.checked_image(&services, limit, size, format))).await?;
+        let rendered = Rendered {
+            chosen: chosen.with_measured(findings),
+            width: image.size.width,
+            height: image.size.height,
+            faults,
+        };
         call.attach(image);
         Ok(rendered)
     }

@@ -1,5 +1,6 @@
 //! Content as one screen plays it: playlists with each item's length, and the scene that each item shows.
 
+mod taps;
 mod zones;
 
 use std::collections::BTreeMap;
@@ -204,7 +205,7 @@ impl Repertoire {
         let (mut name, mut seconds) = (format!("{content_id}{}", look.suffix), f64::from(STILL_SECONDS));
         let is_card = matches!(body, Body::Card(_));
         let (mut document, media) = match body {
-            Body::Card(card) => (cards::document(&card, look.canvas(), look.overlay.is_drill), Lookup::default()),
+            Body::Card(card) => cards::scene(tx, &card, look.canvas(), look.overlay.is_drill, self.now)?,
             Body::Playlist(_) => {
                 return Ok(Some(Entry { id, when, plays: Plays::Playlist(self.add(tx, &content_id, look)?) }));
             }
@@ -219,7 +220,7 @@ impl Repertoire {
                 match (file.kind, file.duration_ms, file.pages) {
                     (MediaKind::Video, Some(length_ms), _) => seconds = length_ms as f64 / 1000.0,
                     (MediaKind::Document, _, Some(pages)) => seconds = f64::from(pages) * f64::from(per_page),
-                    _ => {}
+                    _ => seconds = file.link.as_ref().and_then(|link| link.scroll_seconds).map_or(seconds, f64::from),
                 }
                 if fit.is_some() || seconds_per_page.is_some() {
                     name += &format!("{VARIANT}{fit:?} {per_page}");

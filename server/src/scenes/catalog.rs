@@ -1,7 +1,7 @@
 //! What scenes can be made of: widgets, layout templates, fonts and graphics.
 
 use placard_scene::{
-    graphics, layouts,
+    Brand, graphics, layouts,
     widgets::{self, PreviewVariant, WIDGET_TYPES},
 };
 use schemars::JsonSchema;
@@ -13,8 +13,9 @@ use crate::{
     operation::{Call, Class, Page, Paging, Permission::SceneView, Query, Spec},
 };
 
-/// Start here to design a sign: lists the widget types, the layout templates with their slots, and the fonts. Next,
-/// get a widget's settings with get_widget_schema, try a document with render_scene, and save it with create_scene.
+/// Start here to design a sign: lists the widget types, the layout templates with their slots, the fonts, and the
+/// brand's names. Next, get a widget's settings with get_widget_schema, try a document with render_scene, and save it
+/// with create_scene.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListWidgets {}
 
@@ -24,7 +25,20 @@ pub struct Widgets {
     items: Vec<Widget>,
     layout_templates: &'static [layouts::LayoutTemplate],
     fonts: Vec<String>,
+    brand: BrandNames,
 }
+
+#[derive(Serialize, JsonSchema)]
+struct BrandNames {
+    #[serde(flatten)]
+    kit: Brand,
+    hint: &'static str,
+}
+
+const BRAND_HINT: &str = "Use the brand by name, and the scene follows when the kit changes. Any colour field takes \
+    \"brand.primary\" and the like; \"brand.onPrimary\" is an ink that reads on that colour, and \"brand.accentOnDark\" \
+    one colour adjusted to read on another. fontFamily takes \"brand.heading\" or \"brand.body\". An image with the \
+    mediaId \"brand.logo\" shows the logo, and is left out while there is none.";
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -43,18 +57,20 @@ impl Query for ListWidgets {
     type Output = Widgets;
 
     async fn answer(self, call: &Call) -> Result<Widgets> {
+        let (kit, uninstalled) = call.read(|tx| Ok((super::brand::kit(tx)?, super::apps::uninstalled(tx)?))).await?;
         let items = widgets::all().iter().map(|info| Widget {
             widget_type: info.widget_type,
             app_id: info.app_id,
             name: info.name,
             summary: &info.summary,
             required_fields: &info.required_fields,
-            installed: true,
+            installed: !uninstalled.iter().any(|id| id == info.app_id),
         });
         let now = call.services.clock.now();
         let uploaded = call.read(move |tx| crate::media::uploaded_families(tx, now)).await?;
         let fonts = [call.services.studio.fonts.families(), uploaded].concat();
-        Ok(Widgets { items: items.collect(), layout_templates: layouts::all(), fonts })
+        let brand = BrandNames { kit, hint: BRAND_HINT };
+        Ok(Widgets { items: items.collect(), layout_templates: layouts::all(), fonts, brand })
     }
 }
 

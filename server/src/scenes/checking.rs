@@ -1,9 +1,9 @@
 //! Validation against this server's media and fonts.
 
-use std::{borrow::Cow, sync::Arc};
+use std::borrow::Cow;
 
 use placard_render::Fonts;
-use placard_scene::{Catalog, Document, Finding, Validation};
+use placard_scene::{Brand, Catalog, Document, Finding, Validation};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -44,6 +44,9 @@ struct Library<'a> {
     fonts: &'a Fonts,
     uploaded_families: Vec<String>,
     playlists: Vec<String>,
+    brand: Brand,
+    uninstalled_apps: Vec<String>,
+    taps: super::taps::Targets,
 }
 
 impl Catalog for Library<'_> {
@@ -61,6 +64,22 @@ impl Catalog for Library<'_> {
 
     fn has_playlist(&self, playlist_id: &str) -> bool {
         self.playlists.iter().any(|id| id == playlist_id)
+    }
+
+    fn tap_fault(&self, content_id: &str) -> Option<placard_scene::TapFault> {
+        self.taps.faults.get(content_id).cloned()
+    }
+
+    fn has_too_many_tap_targets(&self) -> bool {
+        self.taps.are_too_many
+    }
+
+    fn brand(&self) -> &Brand {
+        &self.brand
+    }
+
+    fn is_installed(&self, app_id: &str) -> bool {
+        !self.uninstalled_apps.iter().any(|id| id == app_id)
     }
 
     fn has_font(&self, font_family: &str) -> bool {
@@ -81,7 +100,10 @@ pub fn check(tx: Tx, services: &Services, written: &Value) -> Result<Result<Acce
     let library = Library {
         playlists: tx.all(sql, &[&Json(placard_scene::playlist_ids(written))])?,
         media: Lookup::of(tx, placard_scene::media_ids(written), now)?,
+        taps: super::taps::Targets::of(tx, written, now, services.limits.scene())?,
         fonts: &services.studio.fonts,
+        brand: super::brand::kit(tx)?,
+        uninstalled_apps: super::apps::uninstalled(tx)?,
         uploaded_families: media::uploaded_families(tx, now)?,
     };
     let checked = placard_scene::validate(written, &library, services.limits.scene());
@@ -95,13 +117,9 @@ pub fn accept(tx: Tx, services: &Services, written: &Value) -> Result<Accepted> 
     check(tx, services, written)?.map_err(|validation| Error::blocked(&validation))
 }
 
-pub fn validation(tx: Tx, services: &Services, written: &Value) -> Result<Validation> {
-    let valid = |accepted: Accepted| Validation { valid: true, findings: accepted.findings };
-    Ok(check(tx, services, written)?.map_or_else(|blocked| blocked, valid))
-}
-
-/// Checks a scene document without saving it, and reports every finding with its remedy. BLOCKING findings must be
-/// mended; WARNING ones are advice. Next, look at it with render_scene, or save it with create_scene.
+/// Checks a scene document without saving it, and reports every finding with its remedy, including what is measured
+/// on its picture: overflow, small text, contrast, covered widgets. BLOCKING findings must be mended; WARNING ones are
+/// advice. Next, look at it with render_scene, or save it with create_scene.
 #[derive(Deserialize, JsonSchema)]
 pub struct ValidateScene {
     /// The scene document.
@@ -115,7 +133,6 @@ impl Query for ValidateScene {
     type Output = Validation;
 
     async fn answer(self, call: &Call) -> Result<Validation> {
-        let services = Arc::clone(&call.services);
-        call.read(move |tx| validation(tx, &services, &self.document.0)).await
+        super::measuring::validation(call, |_| Ok(self.document.0)).await
     }
 }

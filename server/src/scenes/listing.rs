@@ -1,15 +1,10 @@
 //! Finding and reading scenes.
 
-use std::sync::Arc;
-
 use placard_scene::{Finding, FindingType};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    COLUMNS, Scene,
-    checking::{self, Written},
-};
+use super::{COLUMNS, Scene, checking::Written, measuring};
 use crate::{
     clock::Time,
     content::{self, Uses},
@@ -84,11 +79,14 @@ impl Query for GetScene {
     type Output = Details;
 
     async fn answer(self, call: &Call) -> Result<Details> {
-        let services = Arc::clone(&call.services);
+        let id = self.scene_id.clone();
+        let validation = measuring::validation(call, move |tx| {
+            let scene = Scene::get(tx, &id)?;
+            scene.document(tx, scene.published_version.unwrap_or(scene.version))
+        });
+        let findings = validation.await?.findings.into_iter();
         call.read(move |tx| {
             let scene = Scene::get(tx, &self.scene_id)?;
-            let written = scene.document(tx, scene.published_version.unwrap_or(scene.version))?;
-            let findings = checking::validation(tx, &services, &written)?.findings.into_iter();
             let issue =
                 |finding: Finding| OpenIssue { r#type: finding.r#type, hint: finding.hint.clone(), payload: finding };
             let sql = "SELECT version, published_at FROM scene_versions WHERE organization_id = $org AND scene_id = $1

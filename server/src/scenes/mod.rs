@@ -1,11 +1,16 @@
 //! Scenes: what they can be made of, and their drafts and published versions.
 
+pub mod apps;
+pub mod brand;
 mod catalog;
 mod checking;
 mod deleting;
 mod drafts;
 mod listing;
+mod measuring;
 mod showing;
+pub mod starters;
+mod taps;
 mod versions;
 
 pub use checking::Written;
@@ -20,7 +25,7 @@ use crate::{
     db::Tx,
     error::{Error, Kind, Result},
     id::SceneId,
-    operation::Entry,
+    operation::{Context, Entry},
 };
 
 pub fn operations() -> Vec<Entry> {
@@ -28,6 +33,13 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<catalog::ListWidgets>(),
         Entry::query::<catalog::GetWidgetSchema>(),
         Entry::query::<catalog::ListGraphics>(),
+        Entry::query::<starters::ListStarterScenes>(),
+        Entry::query::<starters::GetStarterScene>(),
+        Entry::query::<apps::ListApps>(),
+        Entry::change::<apps::InstallApp>(),
+        Entry::change::<apps::UninstallApp>(),
+        Entry::query::<brand::GetBrandKit>(),
+        Entry::change::<brand::UpdateBrandKit>(),
         Entry::query::<ListScenes>(),
         Entry::query::<listing::GetScene>(),
         Entry::query::<listing::GetSceneDocument>(),
@@ -38,6 +50,21 @@ pub fn operations() -> Vec<Entry> {
         Entry::change::<versions::RestoreSceneVersion>(),
         Entry::change::<deleting::DeleteScene>(),
     ]
+}
+
+/// The keys in the table of uses for what a document refers to by name: fonts, apps and the brand kit.
+fn named_keys(written: &Value, document: &placard_scene::Document) -> Vec<String> {
+    let kit = placard_scene::Brand::is_named_in(written).then(|| brand::KEY.to_owned());
+    crate::media::font_keys(document).into_iter().chain(apps::keys(document)).chain(kit).collect()
+}
+
+/// Keeps a credential for one location from changing what all share. `subject` begins the message.
+fn refuse_pinned(cx: &Context, subject: &str) -> Result<()> {
+    if cx.caller.scope.pin.is_none() {
+        return Ok(());
+    }
+    let message = format!("{subject} to the whole organization, and this credential is for one location.");
+    Err(Kind::PermissionDenied.because(message, "Ask someone whose access covers all locations."))
 }
 
 const COLUMNS: &str = "t.id, t.name, t.version, t.published_version, t.updated_at";

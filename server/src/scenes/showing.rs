@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{
     Scene,
     checking::{self, Accepted, Written},
+    measuring::Policy,
 };
 use crate::{
     content::{self, Body, Published},
@@ -29,6 +30,16 @@ pub struct Chosen {
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'static str>,
     findings: Vec<Finding>,
+    #[serde(skip)]
+    policy: Policy,
+}
+
+impl Chosen {
+    /// Adds what the design checks found while it was drawn. Even a blocking finding leaves a preview its picture.
+    pub fn with_measured(mut self, findings: Vec<Finding>) -> Self {
+        self.findings.extend(self.policy.judge(findings));
+        self
+    }
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -51,9 +62,9 @@ pub fn choose(
     let (Accepted { document, findings }, chosen) = match (scene_id, written) {
         (Some(id), None) => saved(tx, services, &id, wants_draft)?,
         (None, Some(written)) => (checking::accept(tx, services, &written.0)?, Chosen::default()),
-        _ => return Err(Error::invalid("sceneId", "Give either sceneId or document.", "Give exactly one.")),
+        _ => return Err(Error::invalid("sceneId", "Give sceneId, document or starterId.", "Give exactly one.")),
     };
-    Ok((document, Chosen { findings, ..chosen }))
+    Ok((document, Chosen { findings, policy: Policy::of(tx)?, ..chosen }))
 }
 
 fn saved(tx: Tx, services: &Services, id: &SceneId, wants_draft: bool) -> Result<(Accepted, Chosen)> {

@@ -93,6 +93,8 @@ impl World {
             "campaignId": owner.post("/v1/campaigns", campaign).await.id(),
             "audience": audience,
             "parts": ["default"],
+            "appId": "date",
+            "starterId": "welcome-lobby",
             "deletedId": deleted,
         });
         let (empty, wall) = (
@@ -124,6 +126,10 @@ impl World {
             Some(id) => id.to_owned(),
             None => owner.post(path, paused.clone()).await.id(),
         };
+        // No browser is started for a page on the screens' own network.
+        let link = json!({ "name": name, "url": owner.url, "onScreenNetwork": true });
+        let link = owner.post("/v1/web-links", link).await.id();
+        let links = json!({ "update_web_link.mediaId": link, "refresh_web_link.mediaId": link, "onScreenNetwork": true });
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
@@ -165,7 +171,7 @@ impl World {
             "reason": "Not now",
         });
         Self(
-            [fields, reviews, people, places, programs]
+            [fields, links, reviews, people, places, programs]
                 .iter()
                 .flat_map(|fields| fields.as_object().unwrap().clone())
                 .collect(),
@@ -218,8 +224,10 @@ impl Operation {
         let required = parameters.map(|parameter| &parameter["name"]).chain(in_body).map(text);
         let one_of_two = match &*self.name {
             "render_scene" => Some("sceneId"),
+            "create_scene" => Some("document"),
             "get_calendar" => Some("target"),
             "acknowledge_alerts" | "mute_alerts" => Some("displayId"),
+            "create_web_link" => Some("onScreenNetwork"),
             "create_notification_rule" => Some("url"),
             _ => None,
         };

@@ -52,6 +52,19 @@ impl Color {
     pub fn readable_ink(self) -> Self {
         if self.contrast(Self::BLACK) >= self.contrast(Self::WHITE) { Self::BLACK } else { Self::WHITE }
     }
+
+    /// The opaque colour that lies `share` of the way from this one to another.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        let Self([r, g, b, _]) = other;
+        Self([r, g, b, (255.0 * share).round() as u8]).over(self)
+    }
+
+    /// This colour, made just light or dark enough for a contrast of `least` on an opaque `backdrop`.
+    pub fn reading_on(self, backdrop: Self, least: f32) -> Self {
+        let ink = backdrop.readable_ink();
+        let mut steps = (0..40_u8).map(|step| self.towards(ink, f32::from(step) / 40.0));
+        steps.find(|color| color.contrast(backdrop) >= least).unwrap_or(ink)
+    }
 }
 
 impl FromStr for Color {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, Locale, Rect, Size, Transition, Transitions, Zone, layouts, widgets::Config};
+use crate::{Color, Locale, Rect, Size, Tap, Transition, Transitions, Zone, layouts, widgets::Config};
 
 /// A scene: widgets on a canvas.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -93,6 +93,10 @@ pub struct Widget {
     #[schemars(title = "Entrance")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub enter: Option<Transition>,
+    /// What a touch or click within its frame shows. Widgets with no tap let a touch through to those beneath.
+    #[schemars(title = "Tap")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_tap: Option<Tap>,
 }
 
 /// A widget with its slot resolved.
@@ -121,17 +125,25 @@ impl Document {
         stack
     }
 
+    /// Takes some widgets off the canvas. They stay in the list, so that the others keep their paths in findings.
+    pub fn leave_out(&mut self, is_left_out: impl Fn(&Config) -> bool) {
+        for widget in self.widgets.iter_mut().filter(|widget| is_left_out(&widget.config)) {
+            (widget.frame, widget.slot_name) = (None, None);
+        }
+    }
+
     /// The media that the widgets show. One used twice comes twice.
     pub fn media_ids(&self) -> impl Iterator<Item = &str> {
         self.widgets.iter().filter_map(|widget| widget.config.media_id())
     }
 
-    /// The media, and the playlists in its zones.
+    /// The media, the playlists in its zones, and what its taps show.
     pub fn used_ids(&self) -> impl Iterator<Item = &str> {
-        self.widgets.iter().filter_map(|widget| match &widget.config {
+        let shown = self.widgets.iter().filter_map(|widget| match &widget.config {
             Config::Playlist(zone) => Some(zone.playlist_id.as_str()),
             other => other.media_id(),
-        })
+        });
+        shown.chain(self.tap_targets())
     }
 }
 

@@ -5,7 +5,9 @@ use serde_json::Value;
 
 /// The schema of a whole document. A widget's `config` is any object here; each widget type has a schema of its own.
 pub fn document() -> Value {
-    of::<crate::Document>()
+    let mut schema = of::<crate::Document>();
+    crate::brand::mention(&mut schema);
+    schema
 }
 
 /// A self-contained schema that refuses unknown fields.

@@ -4,6 +4,7 @@ CREATE TABLE organizations (
   id TEXT PRIMARY KEY,
   name TEXT NOT NULL,
   locale TEXT NOT NULL,
+  blocking_checks TEXT NOT NULL DEFAULT '[]',
   time_zone TEXT NOT NULL
 );
 
@@ -411,6 +412,16 @@ CREATE INDEX media_files_by_hash ON media_files (organization_id, hash);
 CREATE INDEX media_files_by_review ON media_files (review_id) WHERE review_id IS NOT NULL;
 CREATE INDEX media_files_by_font ON media_files (organization_id, font_key) WHERE font_key IS NOT NULL;
 
+-- What a media item of the kind `web` has besides. Only the browser is ever given `headers`.
+CREATE TABLE web_links (
+  media_id TEXT PRIMARY KEY REFERENCES media ON DELETE CASCADE,
+  organization_id TEXT NOT NULL,
+  settings TEXT NOT NULL,
+  headers TEXT NOT NULL,
+  generation BIGINT NOT NULL,
+  refresh TEXT NOT NULL
+);
+
 -- A link ends with the credential that made it.
 CREATE TABLE upload_links (
   code_hash TEXT PRIMARY KEY,
@@ -460,6 +471,18 @@ CREATE TABLE campaigns (
   updated_at BIGINT NOT NULL
 );
 CREATE INDEX campaigns_listed ON campaigns (organization_id, id);
+
+-- An organization with no row has the standard kit.
+CREATE TABLE brand_kits (
+  organization_id TEXT PRIMARY KEY REFERENCES organizations,
+  kit TEXT NOT NULL
+);
+
+CREATE TABLE uninstalled_apps (
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  app_id TEXT NOT NULL,
+  PRIMARY KEY (organization_id, app_id)
+);
 
 CREATE TABLE scenes (
   id TEXT PRIMARY KEY,
@@ -694,9 +717,12 @@ CREATE TABLE captures (
   content_id TEXT NOT NULL,
   version BIGINT NOT NULL,
   video_hidden BOOLEAN NOT NULL,
+  page_hidden BOOLEAN NOT NULL,
   -- The display's revision when the capture arrived.
   program BIGINT NOT NULL,
   verdict TEXT,
+  -- What a tap led to, and when, if the screen said so.
+  visit TEXT,
   PRIMARY KEY (display_id, kind)
 );
 CREATE INDEX captures_unjudged ON captures (captured_at) WHERE verdict IS NULL;

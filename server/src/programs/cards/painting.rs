@@ -1,64 +1,26 @@
-//! A card as a scene: its colours, its badge, its words and, for a celebration, confetti.
+//! A card as a scene: its badge, its words, the logo and, for a celebration, confetti.
 
-use placard_scene::{Color, Document, Rect, Size};
+use placard_scene::{Brand, Color, Document, Rect, Size};
 use serde_json::{Value, json};
 
 use super::{
     layout::{Layout, Sheet, Words},
     overlay,
+    palette::Palette,
 };
 use crate::content::{Card, CardStyle, Tone};
 
-const CONFETTI_COLORS: [&str; 5] = ["#fcd34d", "#f9a8d4", "#5eead4", "#ffffff", "#fb923c"];
 const CONFETTI_PLACES: u16 = 110;
 
-struct Palette<'a> {
-    /// Flat, so that a screen of a slightly different shape shows no bars.
-    background: Color,
-    /// A `fill` for the panel. With none, the panel is an outline.
-    panel: Option<Value>,
-    badge: Color,
-    graphic: (&'a str, Color),
-    headline: Color,
-    body: Color,
-}
-
-impl<'a> Palette<'a> {
-    fn of(style: &'a CardStyle) -> Self {
-        let (graphic, colors) = match style {
-            CardStyle::Emergency { graphic_id, color } => {
-                let background = color.over(Color::BLACK);
-                let (ink, graphic) = (background.readable_ink(), (graphic_id.as_str(), background));
-                return Self { background, panel: None, badge: ink, graphic, headline: ink, body: ink };
-            }
-            CardStyle::Post(Tone::Announcement) => {
-                ("megaphone", ["#0b1238", "#2a46d4", "#161f6b", "#ffffff", "#2440c4", "#ffffff", "#dfe6ff"])
-            }
-            CardStyle::Post(Tone::Alert) => {
-                ("bell-ring", ["#f5b014", "#26211a", "#131110", "#f5b014", "#1a1612", "#ffc93d", "#ffffff"])
-            }
-            CardStyle::Post(Tone::Celebrate) => {
-                ("party-popper", ["#26093f", "#5b1fb8", "#b3186d", "#fcd34d", "#4c1485", "#ffffff", "#fdeaf6"])
-            }
-            CardStyle::Post(Tone::Info) => {
-                ("info", ["#0d6e72", "#ffffff", "#e6f4f3", "#0d6e72", "#ffffff", "#0b2f36", "#2c4f56"])
-            }
-        };
-        let [background, from, to, badge, mark, headline, body] =
-            colors.map(|css| css.parse::<Color>().expect("a palette holds CSS colours"));
-        let panel = Some(json!({ "from": from, "to": to, "angle": 160 }));
-        Self { background, panel, badge, graphic: (graphic, mark), headline, body }
-    }
-}
-
 /// The scene of a card on a screen of this shape.
-pub fn document(card: &Card, screen: Size, is_drill: bool) -> Document {
-    let (sheet, palette) = (Sheet::for_screen(screen), Palette::of(&card.style));
+pub fn document(card: &Card, kit: &Brand, screen: Size, is_drill: bool) -> Document {
+    let (sheet, palette) = (Sheet::for_screen(screen), Palette::of(&card.style, kit));
     let (margin, is_emergency) = (sheet.margin(), palette.panel.is_none());
     let (label, rest) = overlay::drill_label(sheet);
     let panel = if is_drill { rest } else { sheet.size.rect() }.grown(-margin);
     let (side, end) = if sheet.is_bar() { (3.0 * margin, 1.5 * margin) } else { (1.9 * margin, 1.7 * margin) };
     let room = Rect::around(panel.center(), panel.w - 2.0 * side, panel.h - 2.0 * end);
+    let (room, plate) = if kit.logo_id.is_some() { make_room_for_logo(sheet, room) } else { (room, None) };
     let layout = Layout::new(sheet, room, &card.headline, card.body.as_deref(), if is_emergency { 0.23 } else { 0.17 });
 
     let mut shape = json!({ "shape": "rect", "cornerRadius": margin });
@@ -68,13 +30,22 @@ pub fn document(card: &Card, screen: Size, is_drill: bool) -> Document {
     }
     let mut widgets = vec![widget("panel", "shape", panel, shape)];
     if matches!(card.style, CardStyle::Post(Tone::Celebrate)) {
-        widgets.extend(confetti(sheet, panel, &layout));
+        widgets.extend(confetti(sheet, panel, &layout, plate, kit));
     }
-    let text = |id, words: &Words, weight: u16, color: Color| {
+    if let Some(plate) = plate {
+        // A logo is made for paper, and would be lost on its own colours.
+        let paper = json!({ "shape": "rect", "fill": kit.color("light"), "cornerRadius": 0.2 * plate.h });
+        let logo = json!({ "mediaId": kit.logo_id, "fit": "contain" });
+        widgets.extend([
+            widget("plate", "shape", plate, paper),
+            widget("logo", "image", plate.grown(-0.17 * plate.h), logo),
+        ]);
+    }
+    let text = |id, words: &Words, font: &str, weight: u16, color: Color| {
         let Words { text, frame, font_size, line_height, .. } = words;
         let config = json!({
             "content": text, "fontSize": font_size, "fontWeight": weight, "lineHeight": line_height,
-            "color": color, "align": layout.align,
+            "fontFamily": font, "color": color, "align": layout.align,
         });
         widget(id, "text", *frame, config)
     };
@@ -82,10 +53,14 @@ pub fn document(card: &Card, screen: Size, is_drill: bool) -> Document {
     widgets.extend([
         widget("badge", "shape", layout.badge, json!({ "shape": "ellipse", "fill": palette.badge })),
         widget("graphic", "graphic", layout.badge.grown(-0.21 * layout.badge.w), graphic),
-        text("headline", &layout.headline, if is_emergency { 800 } else { 700 }, palette.headline),
+        text("headline", &layout.headline, &kit.heading_font, if is_emergency { 800 } else { 700 }, palette.headline),
     ]);
-    widgets
-        .extend(layout.body.iter().map(|body| text("body", body, if is_emergency { 600 } else { 450 }, palette.body)));
+    widgets.extend(
+        layout
+            .body
+            .iter()
+            .map(|body| text("body", body, &kit.body_font, if is_emergency { 600 } else { 450 }, palette.body)),
+    );
     widgets.extend(label.into_iter().filter(|_| is_drill));
 
     let fade = json!({ "kind": if is_emergency { "none" } else { "fade" }, "durationMs": 400 });
@@ -97,12 +72,32 @@ pub fn document(card: &Card, screen: Size, is_drill: bool) -> Document {
     serde_json::from_value(document).expect("a card is a valid document")
 }
 
+/// What is left for the words, and the logo's plate: below them, or on a bar at its end.
+fn make_room_for_logo(sheet: Sheet, room: Rect) -> (Rect, Option<Rect>) {
+    let (w, h, gap) = ((0.28 * sheet.unit).min(room.w), (0.11 * sheet.unit).min(room.h), 0.03 * sheet.unit);
+    let (x, y) = room.center();
+    if sheet.is_bar() {
+        (Rect { w: room.w - w - gap, ..room }, Some(Rect::new(room.right() - w, y - h / 2.0, w, h)))
+    } else {
+        (Rect { h: room.h - h - gap, ..room }, Some(Rect::new(x - w / 2.0, room.bottom() - h, w, h)))
+    }
+}
+
 pub(super) fn widget(id: &str, widget_type: &str, frame: Rect, config: Value) -> Value {
     json!({ "id": id, "widgetType": widget_type, "frame": frame, "config": config })
 }
 
 /// Scattered over the panel, wherever it keeps clear of the words.
-fn confetti(sheet: Sheet, panel: Rect, layout: &Layout) -> impl Iterator<Item = Value> {
+fn confetti(
+    sheet: Sheet,
+    panel: Rect,
+    layout: &Layout,
+    plate: Option<Rect>,
+    kit: &Brand,
+) -> impl Iterator<Item = Value> {
+    let [primary, secondary, accent, _, light] = kit.standard_colors();
+    let colors =
+        [accent, secondary.towards(light, 0.6), primary.towards(light, 0.6), light, accent.towards(secondary, 0.3)];
     // Multiples of irrational numbers spread evenly without forming rows, and are the same on every screen.
     let spread = |index: u16, step: f64| (0.5 + f64::from(index) * step).fract() as f32;
     let (area, size) = (panel.grown(-0.03 * sheet.unit), 0.026 * sheet.unit);
@@ -113,8 +108,8 @@ fn confetti(sheet: Sheet, panel: Rect, layout: &Layout) -> impl Iterator<Item = 
         let length = size * (0.7 + 0.7 * spread(index, std::f64::consts::PI));
         let (shape, w, h) = if index % 3 == 0 { ("ellipse", 0.6, 0.6) } else { ("rect", 1.2, 0.42) };
         let frame = Rect::around((area.x + x * area.w, area.y + y * area.h), w * length, h * length);
-        let is_clear = layout.parts().all(|part| part.grown(1.8 * size).intersection(frame).is_empty());
-        let color = CONFETTI_COLORS[usize::from(index) % CONFETTI_COLORS.len()];
+        let is_clear = layout.parts().chain(plate).all(|part| part.grown(1.8 * size).intersection(frame).is_empty());
+        let color = colors[usize::from(index) % colors.len()];
         let config = json!({ "shape": shape, "fill": color, "cornerRadius": 0.12 * length });
         let mut piece = widget(&format!("confetti-{index}"), "shape", frame, config);
         piece["rotation"] = (180.0 * spread(index, std::f64::consts::LN_2)).round().into();

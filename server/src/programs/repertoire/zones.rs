@@ -48,6 +48,7 @@ impl Repertoire {
         media: Lookup,
         look: &Look,
     ) -> Result<Picture> {
+        crate::scenes::apps::leave_out_uninstalled(tx, &mut document)?;
         let mut zones = Vec::new();
         if matches!(look.setting, Setting::Screen) {
             for (index, ZoneShape { size, crop }) in zone_shapes(&document, look.size, look.crop) {

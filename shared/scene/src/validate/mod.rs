@@ -5,6 +5,7 @@
 mod finding;
 mod placement;
 mod structure;
+mod taps;
 mod widget;
 
 use std::{collections::BTreeSet, sync::LazyLock};
@@ -13,8 +14,9 @@ pub use finding::{Finding, FindingType, Severity, Validation};
 use serde::Deserialize;
 use serde_json::Value;
 pub use structure::{Fault, Structure};
+pub use taps::{TapFault, tap_ids};
 
-use crate::{Document, MediaKind, suggestion};
+use crate::{Brand, Document, MediaKind, suggestion};
 
 /// What exists outside a document.
 pub trait Catalog {
@@ -29,6 +31,22 @@ pub trait Catalog {
     /// Whether a `playlistId` names a playlist. Only a server has any.
     fn has_playlist(&self, _playlist_id: &str) -> bool {
         false
+    }
+    /// Why a tap that names this `contentId` would show nothing. Only a server has content to show.
+    fn tap_fault(&self, _content_id: &str) -> Option<TapFault> {
+        Some(TapFault::without_server())
+    }
+    /// Whether the document's taps, and those of what they show, lead to more contents than a display holds.
+    fn has_too_many_tap_targets(&self) -> bool {
+        false
+    }
+    /// The kit that names such as `brand.primary` refer to.
+    fn brand(&self) -> &Brand {
+        Brand::standard()
+    }
+    /// Whether an app's widgets play.
+    fn is_installed(&self, _app_id: &str) -> bool {
+        true
     }
     /// Whether a `fontFamily` value names a font that exists.
     fn has_font(&self, font_family: &str) -> bool;
@@ -65,7 +83,10 @@ pub fn validate(written: &Value, catalog: &dyn Catalog, limits: Limits) -> Check
     let mut report = Report { document: written, findings: Vec::new() };
     let mut document = None;
     if report.is_within(limits) {
-        let plain = normalized(written);
+        let mut plain = normalized(written);
+        for unknown in catalog.brand().resolve(&mut plain) {
+            report.add(unknown.finding, unknown.path, unknown.message, unknown.hint);
+        }
         report.check(&plain, catalog);
         if !report.is_blocked() {
             match Document::deserialize(&plain) {
@@ -77,6 +98,7 @@ pub fn validate(written: &Value, catalog: &dyn Catalog, limits: Limits) -> Check
             }
         }
     }
+    document.iter_mut().for_each(crate::brand::leave_out_logo);
     Checked { validation: Validation { valid: document.is_some(), findings: report.findings }, document }
 }
 
@@ -109,7 +131,7 @@ fn widgets(document: &Value) -> &[Value] {
 }
 
 /// A copy in which null means omitted and 600.0 is the whole number that JSON Schema takes it for.
-fn normalized(value: &Value) -> Value {
+pub(crate) fn normalized(value: &Value) -> Value {
     match value {
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, value)| !value.is_null());
@@ -171,6 +193,7 @@ impl Report<'_> {
         static DOCUMENT: LazyLock<Structure> = LazyLock::new(|| Structure::new(crate::schema::document()));
         self.add_faults(FindingType::DocumentInvalid, "", &DOCUMENT, document);
         placement::check(self, document);
+        taps::check(self, document, catalog);
         for (index, widget) in widgets(document).iter().enumerate() {
             widget::check(self, &format!("/widgets/{index}"), widget, catalog);
         }

@@ -10,7 +10,7 @@ use super::{
     structure::{Structure, excerpt},
     suggestion,
 };
-use crate::{MediaKind, Pages, graphics, nearest, widgets};
+use crate::{Brand, MediaKind, Pages, graphics, nearest, widgets};
 
 static CONFIGS: LazyLock<HashMap<&str, Structure>> = LazyLock::new(|| {
     widgets::all().iter().map(|info| (info.widget_type, Structure::new(info.schema.clone()))).collect()
@@ -28,6 +28,12 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
         let hint = format!("Set `appId` to \"{}\", or leave it out.", info.app_id);
         report.add(FindingType::UnknownWidget, format!("{path}/appId"), message, hint);
     }
+    if !catalog.is_installed(info.app_id) {
+        let message =
+            format!("The app \"{}\" is not installed, so this {widget_type} widget does not play.", info.app_id);
+        let hint = "Install it with `install_app`, or remove the widget.";
+        report.add(FindingType::AppNotInstalled, format!("{path}/widgetType"), message, hint.into());
+    }
     let (config, path) = (&widget["config"], format!("{path}/config"));
     if !config.is_object() {
         return;
@@ -38,7 +44,11 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
         let name = info.schema["properties"].get(field).and(config[field].as_str()).filter(|name| !name.is_empty())?;
         Some((name, format!("{path}/{field}"), excerpt(&config[field])))
     };
-    if let Some((id, path, quoted)) = named("mediaId")
+    // A kit need not have a logo, and what becomes of its file must not keep scenes from being saved.
+    let is_logo = widget_type == "image"
+        && (config["mediaId"] == Brand::LOGO
+            || report.document.pointer(&format!("{path}/mediaId")).is_some_and(|written| written == Brand::LOGO));
+    if let Some((id, path, quoted)) = named("mediaId").filter(|_| !is_logo)
         && let Some(fault) = catalog.media_fault(id)
     {
         let hint = "On a server, use an id that `list_media` gives, or upload the file first. In a local scene file, \

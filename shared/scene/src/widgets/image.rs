@@ -10,7 +10,8 @@ use super::WidgetConfig;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {
-    /// The id of a media item of the kind `image`. In a local scene file it may be a path relative to that file.
+    /// The id of a media item of the kind `image`, or `brand.logo`. In a local scene file it may be a path relative to
+    /// that file.
     #[schemars(title = "Picture", length(min = 1))]
     pub media_id: String,
     /// `cover` fills the frame and crops, `contain` shows all of the picture, `fill` stretches it, and `blur-fill`

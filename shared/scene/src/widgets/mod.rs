@@ -156,6 +156,7 @@ impl WidgetInfo {
     fn of<T: WidgetConfig>(widget_type: &'static str) -> Self {
         let variants = T::variants();
         let mut schema = crate::schema::of::<T>();
+        crate::brand::mention(&mut schema);
         schema["examples"] = variants.iter().map(|(_, config)| config.clone()).collect();
         Self {
             widget_type,
