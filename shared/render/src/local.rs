@@ -6,7 +6,7 @@ use placard_media::{
     MediaSet,
     files::{LocalScene, OpenError},
 };
-use placard_scene::{Catalog, Checked, Limits, MediaKind, Zone};
+use placard_scene::{Catalog, Checked, Limits, MediaKind, Zone, bindings};
 
 use crate::Fonts;
 
@@ -28,6 +28,8 @@ pub fn open(path: &Path) -> Result<LocalDocument, OpenError> {
         placard_scene::validate(&written, &Files { media: &media, faults, fonts: &FONTS }, Limits::default());
     if let Some(document) = &mut checked.document {
         document.time_zone.get_or_insert_with(Zone::system);
+        let unresolved = bindings::bind(document, &mut bindings::Serverless, &Zone::UTC, &Default::default());
+        checked.validation.findings.extend(unresolved);
     }
     Ok(LocalDocument { checked, media, fonts: &FONTS })
 }

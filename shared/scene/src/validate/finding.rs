@@ -16,7 +16,7 @@ pub struct Validation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
-    /// `BLOCKING` stops the document from being saved; `WARNING` does not.
+    /// `BLOCKING` stops the document from being saved or, for a design check, published; `WARNING` does not.
     pub severity: Severity,
     /// The kind of fault.
     pub r#type: FindingType,
@@ -51,19 +51,38 @@ pub enum FindingType {
     DuplicateWidgetId,
     MediaMissing,
     PlaylistMissing,
+    TapTargetMissing,
+    TapTargetNotReady,
+    TapTargetsTooMany,
+    TapNeedsServer,
     GraphicUnknown,
     SlotUnknown,
     SlotTaken,
     OutsideCanvas,
     AppNotInstalled,
     FontUnknown,
+    TextOverflow,
+    TextTooSmall,
+    LowContrast,
+    WidgetCovered,
+    MissingGlyph,
+    ImageUpscaled,
+    TooManyTextSizes,
+    TooManyFonts,
+    CompetingAnimations,
+    BindingUnresolved,
 }
 
 impl FindingType {
     /// How serious this kind of fault is.
     pub fn severity(self) -> Severity {
         match self {
+            Self::BindingUnresolved => Severity::Warning,
             Self::OutsideCanvas | Self::AppNotInstalled | Self::FontUnknown => Severity::Warning,
+            Self::TextOverflow | Self::TextTooSmall | Self::LowContrast | Self::WidgetCovered => Severity::Warning,
+            Self::MissingGlyph | Self::ImageUpscaled => Severity::Warning,
+            Self::TooManyTextSizes | Self::TooManyFonts | Self::CompetingAnimations => Severity::Warning,
+            Self::TapTargetNotReady | Self::TapTargetsTooMany | Self::TapNeedsServer => Severity::Warning,
             _ => Severity::Blocking,
         }
     }
