@@ -19,8 +19,8 @@ export default [
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local', caughtErrorsIgnorePattern: '^_' }] },
   },
   {
-    // So are the MCP card's.
-    files: ['server/src/mcp/card/*.js'],
+    // So are the MCP card's, and those that prepare a web page for its snapshot.
+    files: ['server/src/mcp/card/*.js', 'shared/browser/src/script/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },

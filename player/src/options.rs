@@ -45,6 +45,9 @@ pub struct Options {
     /// What the `reboot` command runs: a program and its arguments, with no shell
     #[arg(long, value_name = "COMMAND|off", default_value = SYSTEMD_REBOOT)]
     pub reboot_command: String,
+    /// The Chromium that takes snapshots of web pages on this screen's network [default: the one on PATH]
+    #[arg(long, value_name = "FILE")]
+    pub chromium: Option<PathBuf>,
     /// How long each local scene, picture or page shows
     #[arg(long, value_name = "N", default_value = "10", value_parser = seconds)]
     pub seconds: Duration,

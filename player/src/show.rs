@@ -7,7 +7,7 @@ use placard_program::{
 };
 
 use crate::{
-    store::{Blobs, Edition},
+    store::{Blobs, Edition, pages_of},
     studio::{Card, Notice},
 };
 
@@ -157,6 +157,13 @@ fn content_ids(playlist: &Playlist) -> impl Iterator<Item = &str> {
 
 fn by_id(pieces: impl IntoIterator<Item = Piece>) -> Pieces {
     pieces.into_iter().map(|piece| (piece.id.clone(), Arc::new(piece))).collect()
+}
+
+impl Piece {
+    /// Whether it shows the page whose snapshots have this name.
+    pub fn shows_page(&self, key: BlobHash) -> bool {
+        matches!(&self.material, Material::Sent(source) if pages_of(source).iter().any(|(own, _)| *own == key))
+    }
 }
 
 impl From<Card> for Piece {

@@ -77,6 +77,10 @@ impl Server {
         let services = Services {
             blobs: Blobs::open(&data.file("blobs"), db.clone(), clock.clone())?,
             presence: Arc::new(Presence::new(db.clone(), clock.clone(), fleet::chronicle)),
+            browser: placard_browser::Browser {
+                chromium: settings.chromium.clone(),
+                time: Duration::from_secs(settings.limits.max_snapshot_seconds),
+            },
             tallies: Tallies::default(),
             studio: Studio::new(settings.limits.picture_cache_bytes),
             public_url: settings

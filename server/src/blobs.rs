@@ -21,6 +21,8 @@ use crate::{
 
 /// A blob that nothing has named for this long is deleted.
 pub const GRACE: Duration = Duration::from_hours(24);
+/// One that has been discarded is deleted after this.
+const DISCARDED: Duration = Duration::from_mins(10);
 /// How much of a large file is in memory at a time.
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -163,6 +165,15 @@ pub fn disown(tx: Tx, owner_id: &str, now: Time) -> Result<()> {
     let owned = "FROM blob_owners WHERE organization_id = $org AND owner_id = $1";
     tx.run(&format!("UPDATE blobs SET named_at = $2 WHERE hash IN (SELECT hash {owned})"), &[&owner_id, &now])?;
     tx.run(&format!("DELETE {owned}"), &[&owner_id]).map(drop)
+}
+
+/// Lets go of one blob that is never wanted again, such as a web page's last snapshot. Unless something else names it,
+/// it goes once the screens that were told of it have had time to fetch it.
+pub fn discard(tx: Tx, owner_id: &str, hash: BlobHash, now: Time) -> Result<()> {
+    let (owned, hash) = ("FROM blob_owners WHERE organization_id = $org AND owner_id = $1 AND hash = $2", Json(hash));
+    let sql = format!("UPDATE blobs SET named_at = $3 WHERE hash IN (SELECT hash {owned})");
+    tx.run(&sql, &[&owner_id, &hash, &(now - GRACE + DISCARDED)])?;
+    tx.run(&format!("DELETE {owned}"), &[&owner_id, &hash]).map(drop)
 }
 
 fn path(hash: BlobHash) -> Path {

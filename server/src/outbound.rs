@@ -128,6 +128,14 @@ impl Outbound {
         self.guard.check_url(url)
     }
 
+    /// The addresses at which a browser may reach a host, or else why there are none.
+    pub async fn addresses(&self, host: &str, port: u16) -> Result<Vec<SocketAddr>, String> {
+        self.guard.look_up(host, port).await.map_err(|cause| match cause.downcast_ref::<Error>() {
+            Some(refusal) => format!("{} {}", refusal.message, refusal.hint),
+            None => "Its name is not known.".into(),
+        })
+    }
+
     /// The length that a server declares for a file, and the file. All of it must come within `time`.
     pub async fn get(
         &self,
@@ -191,6 +199,17 @@ impl Guard {
         }
     }
 
+    /// Those of a host's addresses that pass. If none does, the error is the refusal.
+    async fn look_up(&self, host: &str, port: u16) -> Result<Vec<SocketAddr>, Box<dyn StdError + Send + Sync>> {
+        let check = |found: SocketAddr| self.check_address(found.ip()).map(|()| found);
+        let (passed, refused): (Vec<_>, _) =
+            tokio::net::lookup_host((host, port)).await?.map(check).partition(Result::is_ok);
+        match refused.into_iter().find_map(Result::err) {
+            Some(refusal) if passed.is_empty() => Err(refusal.into()),
+            _ => Ok(passed.into_iter().flatten().collect()),
+        }
+    }
+
     fn check_address(&self, address: IpAddr) -> Result<()> {
         let is_in = |ranges: &[IpNet]| ranges.iter().any(|range| range.contains(&address.to_canonical()));
         if is_in(&NOT_PUBLIC) && !is_in(&self.0) {
@@ -204,15 +223,7 @@ impl Guard {
 impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
         let guard = self.clone();
-        Box::pin(async move {
-            let check = |found: SocketAddr| guard.check_address(found.ip()).map(|()| found);
-            let (passed, refused): (Vec<_>, _) =
-                tokio::net::lookup_host((name.as_str(), 0)).await?.map(check).partition(Result::is_ok);
-            match refused.into_iter().find_map(Result::err) {
-                Some(refusal) if passed.is_empty() => Err(refusal.into()),
-                _ => Ok(Box::new(passed.into_iter().flatten()) as Addrs),
-            }
-        })
+        Box::pin(async move { Ok(Box::new(guard.look_up(name.as_str(), 0).await?.into_iter()) as Addrs) })
     }
 }
 

@@ -25,6 +25,7 @@ pub struct Services {
     pub db: Db,
     pub alerting: Alerting,
     pub blobs: Blobs,
+    pub browser: placard_browser::Browser,
     pub clock: Clock,
     pub converter: Converter,
     pub last_uses: LastUses,

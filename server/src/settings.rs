@@ -38,6 +38,9 @@ pub struct Settings {
     /// A PEM file of certificate authorities that fetches and webhooks trust, beside the system's
     #[arg(long, value_name = "FILE")]
     pub trust_authority: Option<PathBuf>,
+    /// The Chromium that takes snapshots of web pages [default: the one on PATH]
+    #[arg(long, value_name = "FILE")]
+    pub chromium: Option<PathBuf>,
     /// The origin of a page or app, such as https://chat.example.org, that may call MCP; repeat it for more
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_origin: Vec<String>,
@@ -115,6 +118,9 @@ pub struct Limits {
     /// The longest that converting any other file may take
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     pub max_conversion_seconds: u64,
+    /// The longest that a snapshot of a web page may take
+    #[arg(long, value_name = "SECONDS", default_value_t = placard_browser::Browser::SECONDS)]
+    pub max_snapshot_seconds: u64,
     /// The largest picture
     #[arg(long, value_name = "N", default_value_t = 250)]
     pub max_megapixels: u32,

@@ -105,7 +105,7 @@ test('a video is left out, and the rest of its scene, a page and a zone are not'
   assert.equal((await site.capture(id)).matchesProgram, false);
   await site.assign(id, await site.clip(GREEN));
   const { matchesProgram, matchReason } = await site.capture(id);
-  assert.deepEqual([matchesProgram, matchReason], [null, 'Without video and motion, nothing is left to compare.']);
+  assert.deepEqual([matchesProgram, matchReason], [null, 'Without video, motion and live pages, nothing is left to compare.']);
 });
 
 test("a browser that keeps yesterday's price is found out, whatever it claims", async () => {

@@ -27,7 +27,7 @@ pub enum Event {
     Play(Box<Show>),
     /// The studio has finished its order.
     Composed(Result<Composed, Failure>),
-    /// The cache has gained a file.
+    /// The cache has gained a file, or a web page has a new snapshot.
     FileArrived(BlobHash),
     /// The wall clock has been set.
     ClockSet,

@@ -140,6 +140,7 @@ impl Session<'_> {
                 widgets: WIDGET_TYPES.iter().map(ToString::to_string).collect(),
                 commands: self.link.means.commands(),
                 video_decoder: screen.video_decoder.map(Into::into),
+                web_snapshots: self.link.browser.find().is_ok(),
                 ..Capabilities::default()
             },
             revision: self.revision.clone(),

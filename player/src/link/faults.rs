@@ -12,12 +12,13 @@ pub enum Origin {
     Screen,
     Downloads,
     Saving,
+    Pages,
 }
 
 /// The faults of the present, and the last few that began.
 #[derive(Default)]
 pub struct Faults {
-    current: [Vec<Fault>; 3],
+    current: [Vec<Fault>; 4],
     /// Oldest first, each with its wall time.
     recent: Vec<(i64, Fault)>,
 }

@@ -9,6 +9,7 @@ mod downloads;
 mod faults;
 mod health;
 mod orders;
+mod pages;
 mod plan;
 mod saving;
 mod tls;
@@ -20,6 +21,7 @@ use commands::Commands;
 use downloads::Fetching;
 use faults::{Faults, Origin};
 use orders::Means;
+use placard_browser::Browser;
 use tokio::sync::{Mutex, Notify, watch};
 use url::Url;
 
@@ -54,6 +56,7 @@ pub struct Wiring {
 /// What the link's tasks share. A check-in is sent afresh when anything that it reports changes.
 struct Link {
     client: Client,
+    browser: Browser,
     store: Arc<Store>,
     clock: Clock,
     /// Signalled when the time is worth saving.
@@ -111,6 +114,7 @@ pub fn start(server: &Url, options: &Options, wiring: Wiring) -> anyhow::Result<
     let Wiring { store, clock, remote, screen, frames, panel, plays } = wiring;
     let client = Client::new(server, store.secret(), &clock)?;
     let (name, reboot_command, relaunch) = (options.name.clone(), options.reboot_command.clone(), Relaunch::find());
+    let browser = Browser { chromium: options.chromium.clone(), time: Duration::from_secs(Browser::SECONDS) };
     // On the link's own thread, since the first picture must not wait for a write or for systemd.
     let begin = move || {
         let (boot_id, mut result) = (device::boot_id(), None);
@@ -121,6 +125,7 @@ pub fn start(server: &Url, options: &Options, wiring: Wiring) -> anyhow::Result<
         drop(plays.save());
         Arc::new(Link {
             client,
+            browser,
             edition: watch::Sender::new(store.saved()),
             commands: watch::Sender::new(Commands::after(store.journal().results, result)),
             faults: Default::default(),
@@ -153,6 +158,7 @@ pub fn start(server: &Url, options: &Options, wiring: Wiring) -> anyhow::Result<
                 checkins::run(&link, name),
                 downloads::run(&link),
                 saving::run(&link),
+                pages::run(&link),
                 captures::run(&link),
                 health::run(&link)
             )

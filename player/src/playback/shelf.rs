@@ -100,8 +100,10 @@ impl Shelf {
         self.pending.iter_mut().for_each(|pending| pending.is_outdated = true);
     }
 
-    /// Has the pieces that waited for this file tried again.
+    /// Has the pieces that waited for this file tried again, and those that show this new snapshot.
     pub fn file_arrived(&mut self, hash: BlobHash) {
+        self.stock.retain(|_, (piece, _)| !piece.shows_page(hash));
+        self.pending.iter_mut().for_each(|pending| pending.is_outdated |= pending.order.piece.shows_page(hash));
         self.stock.retain(|_, (_, stock)| !matches!(stock, Stock::Lacking(lacking) if *lacking == hash));
         self.pending.iter_mut().for_each(|pending| pending.arrived.push(hash));
     }

@@ -2,6 +2,7 @@
 
 mod blobs;
 mod journal;
+mod snapshots;
 
 use std::{
     collections::BTreeSet,
@@ -15,8 +16,9 @@ use anyhow::{Context, bail};
 pub use blobs::{Blobs, Mismatch};
 pub use journal::{Departure, Journal};
 use parking_lot::Mutex;
-use placard_program::{BlobRef, Program, Source, checkin::Ending};
+use placard_program::{BlobHash, BlobRef, LivePage, Program, Source, checkin::Ending};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use snapshots::{Snapshots, page_of, pages_of};
 use tempfile::NamedTempFile;
 
 use crate::clock::Timestamps;
@@ -63,7 +65,12 @@ impl Edition {
         self.program.contents.values().flat_map(|content| content.source.blobs()).chain(self.sounds())
     }
 
-    /// The font files among them.
+    /// The pages that this screen is to load itself, each with the name of its snapshots.
+    pub fn pages(&self) -> impl Iterator<Item = (BlobHash, LivePage)> {
+        self.program.contents.values().flat_map(|content| pages_of(&content.source))
+    }
+
+    /// The font files that it needs.
     pub fn fonts(&self) -> BTreeSet<BlobRef> {
         let fonts = self.program.contents.values().flat_map(|content| match &content.source {
             Source::Scene { fonts, .. } => fonts.as_slice(),

@@ -27,7 +27,7 @@ use crate::{
     app::{Event, Remote},
     memory,
     show::{Material, Piece},
-    store::{Blobs, Store},
+    store::{Blobs, Snapshots, Store, page_of},
 };
 
 /// Asks for one piece at one size.
@@ -112,7 +112,11 @@ fn compose(Order { piece, size }: &Order, now_ms: i64, store: Option<&Store>) ->
             });
             let mut files = MediaSet::new();
             for (id, item) in media {
-                files.insert(id.clone(), read(item, blobs()?)?);
+                let file = match page_of(id, item).zip(store) {
+                    Some(((key, _), store)) => snapshot(item, &Snapshots(store).path(key)),
+                    None => Some(read(item, blobs()?)?),
+                };
+                files.extend(file.map(|file| (id.clone(), file)));
             }
             Composer::new(0).compose_part(document, &fonts, &files, *size, *crop, now_ms)
         }
@@ -177,6 +181,12 @@ fn read(item: &MediaRef, blobs: &Blobs) -> Result<Media, Failure> {
         media.bytes = Bytes::copy_from_slice(&media.bytes);
     }
     Ok(media)
+}
+
+/// A web link with the snapshot that this player has taken of it. Without one, its widget is left out.
+fn snapshot(item: &MediaRef, path: &Path) -> Option<Media> {
+    let file = std::fs::read(path).ok()?;
+    Some(Media { fit: item.fit, kind: item.kind, link: item.link.clone(), ..Media::picture(file) })
 }
 
 /// A scene of the player's own making, which fades in and out.

@@ -1,6 +1,6 @@
 // Screenshots. A page cannot read the screen, so it draws the very elements that are on the stage, as they are posed.
 
-/** @typedef {{image: Blob, videoHidden: boolean, atMs: number}} Capture The flag says that a poster stands in for a playing video. */
+/** @typedef {{image: Blob, videoHidden: boolean, pageHidden: boolean, atMs: number}} Capture The flags say that a poster stands in for a playing video, and a card for a live page. */
 
 /**
  * An upright image of what is playing.
@@ -9,7 +9,7 @@
  * @param {'image/png' | 'image/jpeg'} type
  * @returns {Promise<Capture>}
  */
-function capture({ stage, clips, equipment }, longSide, type) {
+function capture({ stage, channel, clips, equipment }, longSide, type) {
   return new Promise((resolve, reject) => {
     const { width, height } = stage.size;
     const shrink = Math.min(1, longSide / Math.max(width, height));
@@ -26,8 +26,9 @@ function capture({ stage, clips, equipment }, longSide, type) {
       context = half;
     }
     const videoHidden = clips.some(clip => clip.isHidden);
+    const pageHidden = channel.seen.some(each => each.pictures.some(picture => picture.faces.some(face => face instanceof Page)));
     const atMs = Math.round(equipment.clock.now());
-    const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden, atMs }) : reject(new Error('the image could not be encoded')));
+    const deliver = (/** @type {?Blob} */ image) => (image ? resolve({ image, videoHidden, pageHidden, atMs }) : reject(new Error('the image could not be encoded')));
     context.canvas.toBlob(deliver, type, 0.8);
   });
 }

@@ -12,7 +12,7 @@
  *
  * @typedef {{atMs: number, playedMs: number, isUrgent: boolean}} Cue When a picture is to appear, and how far into its turn.
  * @typedef {{nowMs: number, playedMs: number, lastsMs: number, isLeaving: boolean}} Progress How far a picture is into its turn.
- * @typedef {Still | Flipbook | Clip | Zone} Face What a layer shows, besides a colour or other layers.
+ * @typedef {Still | Flipbook | Clip | Zone | Page} Face What a layer shows, besides a colour or other layers.
  */
 
 class Picture {

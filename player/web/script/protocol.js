@@ -16,6 +16,7 @@ const CAPTURES_PATH = 'v1/player/captures';
 
 /**
  * @typedef {{width: number, height: number}} Size
+ * @typedef {{x: number, y: number}} Point
  * @typedef {{x: number, y: number, w: number, h: number}} Rect
  * @typedef {{hash: string, bytes: number}} BlobRef
  *
@@ -25,9 +26,12 @@ const CAPTURES_PATH = 'v1/player/captures';
  *
  * @typedef {{frames: BlobRef[], steps: {frame: ?number, durationMs: number}[], loop: boolean}} Frames
  * @typedef {{file: BlobRef, poster: BlobRef, durationMs: number, muted: boolean, loop: boolean, turned: number}} Video
- * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, zone?: string, group?: Layer[]}} LayerContent
+ * @typedef {{view: {url: string, viewport: Size}, refreshMs: number}} LivePage
+ * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, zone?: string, page?: LivePage, group?: Layer[]}} LayerContent
  * @typedef {{rect: Rect, radius: number, opacity: number, rotation: number, motion: ?Motion, content: LayerContent}} Layer
- * @typedef {{size: Size, background: string, layers: Layer[], entrance: ?Keyframes, exit: ?Keyframes}} Composition
+ * @typedef {{contentId: string, returnAfterSeconds: number}} Tap
+ * @typedef {{area: Rect, spots: {rect: Rect, rotation: number, lead: {tap?: Tap, zone?: string}}[]}} Spots
+ * @typedef {{size: Size, touch?: Spots, background: string, layers: Layer[], entrance: ?Keyframes, exit: ?Keyframes}} Composition
  *
  * @typedef {{items: {contentId: string, durationMs: number, fullscreen?: boolean}[], sound?: ?BlobRef}} Order
  * @typedef {Order & {anchorMs: number}} Loop
@@ -36,7 +40,8 @@ const CAPTURES_PATH = 'v1/player/captures';
  * @typedef {{version: number, source: {composed: Composition}}} Content
  * @typedef {{rotation: ?number, volume?: number, timeline: Timeline, reserves?: string[], contents: Record<string, Content>}} Program
  *
- * @typedef {{revision: string, contentId: string, version: number, levelId: string}} Showing
+ * @typedef {{contentId: string, startedMs: number}} Visit
+ * @typedef {{revision: string, contentId: string, version: number, levelId: string, visit?: Visit}} Showing
  * @typedef {{code: string, url: string}} Pairing
  * @typedef {{id: string, kind: string, text?: string, seconds?: number}} Command
  * @typedef {{id: string, error: ?string}} CommandResult

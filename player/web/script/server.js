@@ -80,13 +80,18 @@ class Server {
    * @param {Showing} showing
    * @param {?string} commandId
    */
-  upload({ image, videoHidden, atMs }, showing, commandId) {
+  upload({ image, videoHidden, pageHidden, atMs }, showing, commandId) {
     const query = new URLSearchParams();
     query.set('revision', showing.revision);
     query.set('contentId', showing.contentId);
     query.set('version', String(showing.version));
     query.set('atMs', String(atMs));
+    if (showing.visit) {
+      query.set('visitId', showing.visit.contentId);
+      query.set('visitStartedMs', String(showing.visit.startedMs));
+    }
     if (videoHidden) query.set('videoHidden', 'true');
+    if (pageHidden) query.set('pageHidden', 'true');
     if (commandId) query.set('commandId', commandId);
     return this.request(`${CAPTURES_PATH}?${query}`, image, 'json', TRANSFER_PATIENCE_MS).reply;
   }

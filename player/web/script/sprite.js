@@ -89,7 +89,8 @@ class Sprite {
  * @param {Equipment} equipment
  * @returns {?Face}
  */
-function faceOf({ rect, content: { bitmap, flipbook, video, zone } }, equipment) {
+function faceOf({ rect, content: { bitmap, flipbook, video, zone, page } }, equipment) {
+  if (page) return new Page(page, rect);
   if (zone) return new Zone(zone, rect, equipment);
   if (video) return new Clip(video, rect, equipment);
   if (flipbook) return new Flipbook(flipbook, equipment.files);

@@ -4,7 +4,10 @@ use std::{collections::HashSet, time::Duration};
 
 use bytes::Bytes;
 use placard_media::picture;
-use placard_program::checkin::{Capture, CommandResult};
+use placard_program::{
+    Visit,
+    checkin::{Capture, CommandResult},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -48,9 +51,12 @@ pub(super) struct Stored {
     pub content_id: String,
     pub version: u32,
     pub video_hidden: bool,
+    pub page_hidden: bool,
     /// The number of the display's program when it arrived.
     pub program: u64,
     pub verdict: Option<Verdict>,
+    /// Present if the screen said that a tap led to what it showed.
+    pub visit: Option<Visit>,
 }
 
 fn file_name(display: &DisplayId, occasion: Occasion) -> String {
@@ -77,13 +83,15 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
     services.blobs.put_named(&file_name(&display, occasion), file).await?;
     let command = capture.command_id.clone();
     let captured_at = capture.at_ms.map_or(now, Time).clamp(now - LONGEST_WAY, now);
+    let visit = capture.visit_id.clone().zip(capture.visit_started_ms);
+    let visit = visit.map(|(content_id, ms)| Json(Visit { content_id, started_ms: ms.clamp(0, captured_at.0) }));
     let record = move |tx: Tx| {
         let tx = tx.within(&scope);
         tx.run(
-            "INSERT INTO captures SELECT $org, $1, $2, $3, $4, $5, $6, $7, revision, NULL
+            "INSERT INTO captures SELECT $org, $1, $2, $3, $4, $5, $6, $7, $8, revision, NULL, $8
              FROM displays WHERE $within(location_id) AND id = $1 ON CONFLICT (display_id, kind)
              DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6, video_hidden = $7,
-               program = excluded.program, verdict = NULL",
+               page_hidden = $8, program = excluded.program, verdict = NULL, visit = $8",
             &[
                 &display,
                 &Json(occasion),
@@ -92,6 +100,8 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
                 &capture.content_id,
                 &capture.version,
                 &capture.video_hidden,
+                &capture.page_hidden,
+                &visit,
             ],
         )?;
         if let Some(id) = capture.command_id

@@ -91,11 +91,11 @@ impl Case {
             let (seen, id) = (resized.as_ref().unwrap_or(&seen), candidate.content_id);
             match likeness::compare(&signature.picture, seen, &signature.unsteady, tolerance) {
                 Likeness::Alike => {
-                    let rest = if signature.unsteady.is_empty() { "" } else { " Video and motion were left out." };
+                    let rest = if signature.unsteady.is_empty() { "" } else { " Video, motion and live pages were left out." };
                     return Ok(Verdict::new(Some(true), format!("It shows {id}, as its program says.{rest}")));
                 }
                 Likeness::Featureless => {
-                    return Ok(Verdict::new(None, "Without video and motion, nothing is left to compare."));
+                    return Ok(Verdict::new(None, "Without video, motion and live pages, nothing is left to compare."));
                 }
                 Likeness::Different { share, area } => {
                     let is_slight = self.is_full_size && share < SLIGHT;

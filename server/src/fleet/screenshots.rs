@@ -60,6 +60,8 @@ struct Taken {
     match_reason: String,
     /// True where a TV hides video from the page, so that the picture has each video's poster in its place.
     video_hidden: bool,
+    /// True where a web display shows a live page, which it cannot capture. The picture has a card in its place.
+    page_hidden: bool,
     width: u32,
     height: u32,
 }
@@ -99,7 +101,7 @@ async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Scr
     let Verdict { matches: matches_program, reason: match_reason, .. } =
         matching::verdict(&call.services, &capture, image.clone()).await?;
     let image = call.services.studio.work(move |_| image.shrunk(limit, width)).await?;
-    let captures::Stored { captured_at, content_id, version, video_hidden, .. } = capture;
+    let captures::Stored { captured_at, content_id, version, video_hidden, page_hidden, .. } = capture;
     let (content_id, version) = (!content_id.is_empty()).then_some((content_id, version)).unzip();
     let (width, height) = (image.size.width, image.size.height);
     let taken = Taken {
@@ -110,6 +112,7 @@ async fn latest(call: &Call, display: Display, width: Option<u32>) -> Result<Scr
         matches_program,
         match_reason,
         video_hidden,
+        page_hidden,
         width,
         height,
     };

@@ -19,7 +19,9 @@ const PAGE: &str = include_str!("../../../player/web/page.html");
 const PAIRING_GUIDE: &str = include_str!("../../../player/web/pair.html");
 const WORKER: &str = include_str!("../../../player/web/worker/worker.js");
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
-const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; base-uri 'none'";
+/// A live web page is framed, and probed before it is loaded again. Its address is not known when this is sent.
+const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; frame-src http: https:; \
+                      connect-src 'self' http: https:; base-uri 'none'";
 
 /// A file whose path carries its hash, so that no cache can serve an old one.
 struct Asset {

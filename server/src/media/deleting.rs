@@ -54,6 +54,7 @@ pub fn restore(cx: &mut Context, id: &str, rows: Bundle) -> Result<()> {
             file.conclude(cx.tx, Err("it was deleted before its file had arrived".into()))?;
         }
     }
+    super::web::resume(cx, &id)?;
     if let Some(at) = Item::get(cx.tx, &id)?.expires_at {
         expiry::plan(cx, &id, at)?;
     }

@@ -71,13 +71,18 @@ pub fn list(tx: Tx, id: &MediaId) -> Result<Vec<Listed>> {
 
 /// What was made of an equal file before.
 pub fn made_of(tx: Tx, original: BlobRef) -> Result<Option<Made>> {
-    let sql = "SELECT * FROM media_files WHERE organization_id = $org AND hash = $1 AND state = 'ready' LIMIT 1";
+    let sql = "SELECT * FROM media_files
+               WHERE organization_id = $org AND hash = $1 AND state = 'ready' AND kind <> 'web' LIMIT 1";
     tx.find(sql, &[&Json(original.hash)])
 }
 
 impl FileId {
     /// Adds a file that is yet to come. An item that has no ready file takes it as its own at once.
     pub fn add(tx: Tx, media_id: &MediaId, state: State, now: Time) -> Result<Self> {
+        if super::web::is_link(tx, media_id)? {
+            let hint = "Change it with update_web_link, or upload the file as a new item.";
+            return Err(Error::invalid("mediaId", "A web link takes no file.", hint));
+        }
         let sql = "INSERT INTO media_files (organization_id, media_id, file_version, state, created_at)
                    SELECT $org, $1, coalesce(max(file_version), 0) + 1, $2, $3 FROM media_files WHERE media_id = $1
                    RETURNING media_id, file_version";

@@ -21,7 +21,7 @@ use crate::{
     studio::{Format, Image},
 };
 
-/// Lists the media library: pictures, videos, documents, sounds, fonts and captions. Next, look at one with get_media,
+/// Lists the media library: pictures, videos, documents, web links, sounds, fonts and captions. Next, look at one with get_media,
 /// give its id to a widget as `mediaId`, or show it by itself with set_program. For icons, use list_graphics instead.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListMedia {
@@ -104,8 +104,10 @@ impl Query for GetMedia {
 
     async fn answer(self, call: &Call) -> Result<Details> {
         let (id, patience) = (self.media_id, Duration::from_secs(self.wait_seconds));
-        let has_ended =
-            |item: &Item| matches!(item.newest_state(), State::Ready | State::Failed | State::AwaitingReview);
+        let has_ended = |item: &Item| {
+            matches!(item.newest_state(), State::Ready | State::Failed | State::AwaitingReview)
+                && !item.awaits_snapshot()
+        };
         let item = Item::when(&call.services, &call.caller.scope, &id, patience, has_ended).await?;
         // REST answers with JSON or a picture, never both.
         if call.door == Door::Mcp {

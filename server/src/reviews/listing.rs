@@ -80,9 +80,12 @@ impl Query for GetReview {
         let is_pinned = call.caller.scope.pin.is_some();
         call.read(move |tx| {
             let review = Review::get(tx, &self.review_id, only_of.as_ref(), services.clock.now())?.linked(&services);
-            let Some(stored) = review.stored(tx)? else {
+            let Some(mut stored) = review.stored(tx)? else {
                 return Ok(Details { review, input: None, file_bytes: None, outdated: Vec::new() });
             };
+            // The values of request headers are tokens.
+            let headers = stored.input.get_mut("headers").and_then(Value::as_object_mut);
+            headers.into_iter().flat_map(Map::values_mut).for_each(|value| *value = "(hidden)".into());
             let mut outdated = stored.basis.outdated(tx)?;
             if is_pinned && !outdated.is_empty() {
                 // The names may be those of another location's displays.

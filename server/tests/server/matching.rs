@@ -184,7 +184,7 @@ async fn what_cannot_be_told_is_null_with_its_reason() {
     entering["widgets"][0]["enter"] = json!({ "kind": "fade", "durationMs": 5000, "delayMs": 60_000 });
     let mut sign = Sign::showing(&app, Some(&app.scene("Menu", entering).await)).await;
     assert_eq!(sign.full_size(&sign.drawn(menu("3.50", None)).await).await, true);
-    assert!(sign.said().await.1.ends_with("Video and motion were left out."));
+    assert!(sign.said().await.1.ends_with("Video, motion and live pages were left out."));
     assert_eq!(sign.full_size(&sign.drawn(menu("4.50", None)).await).await, false);
 
     sign.obey("identify").await;
