@@ -1,6 +1,7 @@
 //! The main thread: it sleeps until an event or a deadline, then lets playback take a step and draws the result.
 
 mod messages;
+mod pointer;
 
 use std::{io::Write, sync::atomic::Ordering::Relaxed};
 
@@ -8,6 +9,7 @@ use messages::Wanted;
 pub use messages::{Captured, Event, FrameCounts, Outlets, Remote, Status};
 use placard_program::checkin::Trouble;
 use placard_render::{Frame, cpu};
+use pointer::{Contact, Pointer};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -42,6 +44,7 @@ pub struct App {
     /// How often the screen has been told to go off or on.
     switches: u32,
     output: Option<Output>,
+    pointer: Pointer,
     /// The steady time before which no frame is drawn, whatever happens.
     next_frame_ms: f64,
     /// Those who wait for a capture, each with the steady time at which its patience ends.
@@ -73,6 +76,7 @@ impl App {
             outlets,
             switches: 0,
             output: None,
+            pointer: Pointer::default(),
             next_frame_ms: 0.0,
             captures: Vec::new(),
             ending: Ok(()),
@@ -153,7 +157,10 @@ impl App {
         let status = Status { size, renderer, adapter, video_decoder, showing, proven, faults, off_by, lapsed_off_ms };
         self.outlets.status.send_if_modified(|known| std::mem::replace(known, status) != *known);
 
-        let wakes = wake_ms.into_iter().chain(self.captures.iter().map(|(until_ms, _)| *until_ms));
+        let pointer_ms = self.pointer.moves_until_ms(now.steady_ms).filter(|_| self.playback.has_taps());
+        output.show_pointer(pointer_ms.is_some() || self.options.windowed.is_some());
+
+        let wakes = wake_ms.into_iter().chain(pointer_ms).chain(self.captures.iter().map(|(until_ms, _)| *until_ms));
         wakes.reduce(f64::min).map(|wake_ms| wake_ms.max(self.next_frame_ms))
     }
 }
@@ -193,7 +200,13 @@ impl ApplicationHandler<Event> for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(output) = &mut self.output else { return };
+        let (Some(output), now) = (&mut self.output, self.clock.now()) else { return };
+        let rotation = self.playback.rotation().unwrap_or(self.options.rotate);
+        match self.pointer.follow(&event, now.steady_ms) {
+            Some(Contact::Down(point)) => self.playback.touch(Some(rotation.upright(point, output.size())), now),
+            Some(Contact::Other) => self.playback.touch(None, now),
+            None => {}
+        }
         match event {
             WindowEvent::Resized(_) | WindowEvent::Moved(_) => output.measure(),
             WindowEvent::RedrawRequested => output.invalidate(),

@@ -49,8 +49,18 @@ async fn send(
     let at_ms = (!now.is_wrong).then_some(now.wall_ms);
     let file = Bytes::from(aside(move || encode(&picture)).await);
     let capture = match showing {
-        Some(Showing { revision, content_id, version, .. }) => {
-            Capture { command_id, revision, content_id, version, at_ms, ..Capture::default() }
+        Some(Showing { revision, content_id, version, visit, .. }) => {
+            let (visit_id, visit_started_ms) = visit.map(|visit| (visit.content_id, visit.started_ms)).unzip();
+            Capture {
+                command_id,
+                revision,
+                content_id,
+                version,
+                visit_id,
+                visit_started_ms,
+                at_ms,
+                ..Capture::default()
+            }
         }
         None => Capture { command_id, at_ms, ..Capture::default() },
     };

@@ -29,6 +29,7 @@ pub struct Output {
     /// What the window shows, unless that has been lost.
     presented: Option<(Frame, Rotation)>,
     frames: u64,
+    shows_pointer: bool,
     failures: u32,
     fault: Option<String>,
 }
@@ -59,6 +60,7 @@ impl Output {
             refresh_ms: 0.0,
             presented: None,
             frames: 0,
+            shows_pointer: windowed.is_some(),
             failures: 0,
             fault: None,
         };
@@ -127,6 +129,13 @@ impl Output {
     /// Why nothing can be drawn at present.
     pub fn fault(&self) -> Option<String> {
         self.fault.clone()
+    }
+
+    /// Shows or hides the mouse pointer.
+    pub fn show_pointer(&mut self, is_shown: bool) {
+        if std::mem::replace(&mut self.shows_pointer, is_shown) != is_shown {
+            self.window.set_cursor_visible(is_shown);
+        }
     }
 
     /// Has the next frame drawn in full, even if it is the same as the last.

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use placard_program::{LevelKind, Loop, Stack, earlier};
+use placard_program::{LevelKind, Loop, Stack, Visit, earlier};
 
+use super::touching::Stay;
 use crate::show::Show;
 
 /// Enough for the present, the next boundary, and the end of the item that is on.
@@ -20,6 +21,8 @@ pub struct Offer {
     pub sound: Option<PathBuf>,
     /// Whether the level is of the earlier show.
     pub is_earlier: bool,
+    /// Present if a tap led to it.
+    pub visit: Option<Visit>,
 }
 
 /// What could play during a stretch of wall time, from the top down.
@@ -33,6 +36,7 @@ pub struct Rundown {
 #[derive(Default)]
 pub struct Agenda {
     known: BTreeMap<Option<String>, Vec<Arc<Rundown>>>,
+    stay: Option<Stay>,
 }
 
 impl Offer {
@@ -43,6 +47,14 @@ impl Offer {
 }
 
 impl Agenda {
+    /// Lays a visit over the screen's rundowns from now on, or none.
+    pub fn follow(&mut self, stay: Option<&Stay>) {
+        if self.stay.as_ref() != stay {
+            self.stay = stay.cloned();
+            self.known.remove(&None);
+        }
+    }
+
     /// The rundown that a time lies in.
     pub fn at(&mut self, show: &Show, zone: Option<&str>, time_ms: i64) -> Arc<Rundown> {
         let known = self.known.entry(zone.map(Into::into)).or_default();
@@ -50,7 +62,10 @@ impl Agenda {
         let rundown = match (known.iter().position(covers), zone) {
             (Some(index), _) => known.remove(index),
             (None, Some(zone)) => of_zone(show, zone, time_ms).into(),
-            (None, None) => of_screen(show, time_ms).into(),
+            (None, None) => {
+                let program = of_screen(show, time_ms);
+                self.stay.as_ref().and_then(|stay| stay.over(show, &program)).unwrap_or(program).into()
+            }
         };
         known.insert(0, rundown.clone());
         known.truncate(REMEMBERED);
@@ -58,7 +73,8 @@ impl Agenda {
     }
 }
 
-fn of_screen(show: &Show, time_ms: i64) -> Rundown {
+/// What the program has for the screen.
+pub fn of_screen(show: &Show, time_ms: i64) -> Rundown {
     // Every level is passed over, because which of them have their files changes more often than the rules do.
     let ask = |stack: &Stack, is_earlier| {
         let mut offers = Vec::new();
@@ -82,6 +98,7 @@ fn of_zone(show: &Show, playlist: &str, time_ms: i64) -> Rundown {
     Rundown { from_ms: time_ms, until_ms: run.until_ms, offers: vec![offer(show, run.order).into()] }
 }
 
-fn offer(show: &Show, order: Loop) -> Offer {
+/// A loop with the file of its sound.
+pub fn offer(show: &Show, order: Loop) -> Offer {
     Offer { sound: order.sound.and_then(|sound| show.sounds.get(&sound.hash).cloned()), order, ..Offer::default() }
 }

@@ -14,6 +14,9 @@ mod sightings;
 mod stack_tests;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod touch_tests;
+mod touching;
 mod track;
 mod turn;
 #[cfg(test)]
@@ -36,6 +39,7 @@ use placard_render::{Composed, Frame};
 use placard_scene::Size;
 pub use projector::Projector;
 use shelf::{Shelf, Stock};
+use touching::Stay;
 use track::Track;
 use turn::Turn;
 
@@ -61,6 +65,8 @@ pub struct Playback {
     show: Show,
     show_since_ms: f64,
     agenda: Agenda,
+    /// The visit that a tap has begun.
+    stay: Option<Stay>,
     standby: Arc<Piece>,
     /// While the server is lost, the notice of when it last answered.
     unconfirmed: Option<Arc<Piece>>,
@@ -104,6 +110,7 @@ impl Playback {
             show,
             show_since_ms: 0.0,
             agenda: Agenda::default(),
+            stay: None,
             standby: Arc::new(Card::Standby.into()),
             unconfirmed: None,
             shelf: Shelf::default(),
@@ -195,8 +202,10 @@ impl Playback {
         if lighting.off_by() == Some(OffBy::Command) {
             return Step { wake_ms: relight_ms, ..self.darken(steady_ms, size) };
         }
+        self.review_stay(time_ms, now.is_wrong);
         self.plan(now, time_ms, size);
         self.roll(steady_ms);
+        self.prepare_targets(time_ms);
         let (mut frame, band) = (picture::frame(&self.screen, &self.zones, now), self.band());
         if let Some(Stock::Ready(band, _)) = band.as_ref().and_then(|band| self.shelf.get(band)) {
             frame = frame.map(|frame| picture::with_band(frame, band));
@@ -246,8 +255,8 @@ impl Playback {
 
     /// Lets go of all that plays, and gives black and silence. Closed hours need none of this: their level is black.
     fn darken(&mut self, steady_ms: f64, size: Size) -> Step {
-        let black =
-            |revision| Showing { revision, content_id: Program::BLACK.into(), version: 0, level_id: String::new() };
+        let black = |revision| Showing { revision, content_id: Program::BLACK.into(), ..Showing::default() };
+        self.stay = None;
         (self.screen, self.zones, self.showing) =
             (Track::default(), BTreeMap::new(), self.show.revision.clone().map(black));
         self.project(steady_ms);
@@ -362,7 +371,8 @@ impl Playback {
             let show = self.show.earlier.as_deref().filter(|_| billing.is_earlier).unwrap_or(&self.show);
             let revision = show.revision.clone().filter(|_| !matches!(piece.material, Material::Card(_)));
             let (content_id, level_id) = (piece.id.clone(), billing.offer.level_id.clone());
-            self.showing = revision.map(|revision| Showing { revision, content_id, version: piece.version, level_id });
+            let (version, visit) = (piece.version, billing.offer.visit.clone());
+            self.showing = revision.map(|revision| Showing { revision, content_id, version, level_id, visit });
         }
     }
 }

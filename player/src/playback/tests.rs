@@ -30,7 +30,7 @@ pub fn painted(Order { piece, size }: &Order) -> Result<Composed, Failure> {
         [(0, 0.0), (100, 1.0)].map(|(at_ms, opacity)| Keyframe { at_ms, pose: Pose { opacity, ..Pose::REST } });
     let entrance = Some(Keyframes { easing: Easing::Linear, frames: frames.into() });
     let background = Color([piece.id.parse().unwrap_or(STANDBY), 0, 0, 255]);
-    let composition = Composition { size: *size, background, layers: Vec::new(), entrance, exit: None, validity: None };
+    let composition = Composition { entrance, ..Composition::plain(*size, background, Vec::new()) };
     Ok(Composed { composition, faults: Vec::new() })
 }
 

@@ -17,6 +17,7 @@ pub fn fitted(composition: &Composition, size: Size) -> Cow<'_, Composition> {
     let mut fitted = Composition { size, ..composition.clone() };
     scale_layers(&mut fitted.layers, scale);
     let area = Rect::around(to.center(), from.w * scale, from.h * scale).snapped();
+    fitted.touch.place(scale, area.x, area.y);
     fitted.layers = vec![Layer::new(area, LayerContent::Group(fitted.layers))];
     // These move the whole screen, bars included, so a slide must still clear it.
     fitted.entrance.iter_mut().chain(&mut fitted.exit).for_each(|keyframes| scale_moves(keyframes, across, down));

@@ -38,6 +38,7 @@ class Display {
     watchWindow(() => this.resized());
     document.addEventListener('visibilitychange', () => this.changed());
     onTouch(() => this.playback.touched());
+    this.playback.taps.listen(event => this.locate(event));
     keepAwake(this.identity.video, this.decoders);
     this.files.restore().then(saved => {
       this.link.send();
@@ -150,6 +151,17 @@ class Display {
     style.transform = `translate(${clientWidth / 2}px, ${clientHeight / 2}px) rotate(${this.rotation}deg) ` +
       `scale(${1 / ratio}) translate(${-width / 2}px, ${-height / 2}px)`;
     this.playback.stage.resize({ width, height });
+  }
+
+  /**
+   * Undoes what `layOut` does to a point of the stage.
+   * @param {MouseEvent} event
+   */
+  locate({ clientX, clientY }) {
+    const [{ clientWidth, clientHeight }, { width, height }] = [document.body, this.playback.stage.size];
+    const { x, y } = turnedBack({ x: clientX + 0.5 - clientWidth / 2, y: clientY + 0.5 - clientHeight / 2 }, this.rotation);
+    const ratio = window.devicePixelRatio || 1;
+    return { x: x * ratio + width / 2, y: y * ratio + height / 2 };
   }
 
   resized() {

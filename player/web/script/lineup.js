@@ -13,6 +13,7 @@
  * @property {string} revision
  * @property {string} levelKind
  * @property {string} levelId
+ * @property {Visit} [visit]
  * @property {boolean} hasFallback
  * @property {boolean} fullscreen
  * @property {boolean} isAlone Whether it is its loop's only item.
@@ -27,7 +28,7 @@
 /** How far back in a loop a stand-in is looked for. */
 const MOST_STAND_INS = 32;
 /** From the top down. */
-const LEVEL_KINDS = ['emergency', 'suspended', 'cast', 'closed', 'campaign', 'schedule', 'default', 'none'];
+const LEVEL_KINDS = ['emergency', 'suspended', 'visit', 'cast', 'closed', 'campaign', 'schedule', 'default', 'none'];
 
 class Lineup {
   /**
@@ -39,6 +40,8 @@ class Lineup {
     this.program = program;
     /** @type {Map<string, Material>} */
     this.materials = new Map();
+    /** @type {?Stay} What a tap has laid over the screen's row. */
+    this.stay = null;
   }
 
   /**
@@ -71,8 +74,11 @@ class Lineup {
    */
   slotAt(zone, nowMs) {
     const timeline = this.program.timeline;
-    const found = spanAt(timeline, this.row(zone), nowMs);
+    const stay = zone === null ? this.stay : null;
+    const visited = stay && visitAt(this, stay, nowMs);
+    const found = visited || spanAt(timeline, this.row(zone), nowMs);
     if (!found) return null;
+    const visit = stay && visited ? { contentId: stay.contentId, startedMs: stay.startedMs } : undefined;
     const { span, loop, endsMs: spanEndsMs } = found;
     const [levelKind, levelId] = span.level || ['none', ''];
     const text = span.fallback === undefined ? null : loopOf(timeline, span.fallback, span.anchorMs);
@@ -82,7 +88,7 @@ class Lineup {
     const backwards = (/** @type {Loop} */ order) => {
       const [items, position] = [order.items, loopPosition(order, nowMs)];
       if (!position) return [];
-      const shared = { revision: this.revision, levelKind, levelId, endsMs, spanEndsMs, loop: order, isAlone: position.endsMs === null };
+      const shared = { revision: this.revision, levelKind, levelId, visit, endsMs, spanEndsMs, loop: order, isAlone: position.endsMs === null };
       const hasFallback = text !== null && text.items !== items;
       let startedMs = position.startedMs;
       return items.slice(0, 1 + MOST_STAND_INS).map((_, back) => {

@@ -13,6 +13,7 @@ class Playback {
     this.stage = new Stage(element, 'screen');
     this.channel = new Channel(null, this.stage, null, this.equipment);
     this.soundtrack = new Soundtrack(this.equipment, onChange);
+    this.taps = new Taps(this);
     this.power = power;
     this.plays = plays;
     this.health = health;
@@ -142,6 +143,7 @@ class Playback {
     const [darkForMs, before] = [this.power.darkForMs(this.equipment.lineup, nowMs), this.stage.current];
     if (darkForMs > 0 && !this.isDark) this.darken();
     this.isDark = darkForMs > 0;
+    this.taps.review(nowMs);
     const followWaitMs = this.isDark ? darkForMs : this.channel.follow(nowMs);
     this.shareDecoders(nowMs);
     const waitMs = Math.min(followWaitMs, this.channel.play(nowMs, false));
@@ -157,11 +159,12 @@ class Playback {
     if (!isMoving) this.health.rest();
     if (this.stage.current !== before && !document.hidden) this.health.countFrame(null);
     this.plays.observe(document.hidden ? [] : this.channel.seen);
+    this.taps.showPointer();
     this.playSound();
     this.tendFiles(nowMs);
     const [item, lineup] = [this.channel.staged, this.equipment.lineup];
     if (!item) this.showing = this.isDark && lineup ? { revision: lineup.revision, contentId: BLACK, version: 1, levelId: '' } : null;
-    else if (this.stage.isAtRest) this.showing = { revision: item.revision, contentId: item.contentId, version: item.version, levelId: item.levelId };
+    else if (this.stage.isAtRest) this.showing = { revision: item.revision, contentId: item.contentId, version: item.version, levelId: item.levelId, visit: item.visit };
     const state = JSON.stringify([this.showing, this.offBy, this.isEmergency, this.isSettled, this.faults, this.equipment.files.isComplete]);
     if (state === this.lastState) return;
     this.lastState = state;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use placard_program::checkin::{Answer, CheckIn, Command, HOLD_MS, PROTOCOL, Pairing};
+use placard_program::checkin::{Answer, CheckIn, Command, HOLD_MS, PROTOCOL, Pairing, Showing};
 use tokio::time::{Instant, sleep_until};
 
 use super::{Held, Screen, Screens, measurements, strangers::Standing};
@@ -161,11 +161,9 @@ fn bounded(mut check_in: CheckIn) -> CheckIn {
         .chain([&mut screen.app_version, &mut screen.renderer])
         .chain(&mut screen.video_decoder)
         .chain(results.iter_mut().filter_map(|result| result.error.as_mut()))
-        .chain(
-            showing
-                .iter_mut()
-                .flat_map(|showing| [&mut showing.revision, &mut showing.content_id, &mut showing.level_id]),
-        )
+        .chain(showing.iter_mut().flat_map(|Showing { revision, content_id, level_id, visit, .. }| {
+            [revision, content_id, level_id].into_iter().chain(visit.as_mut().map(|it| &mut it.content_id))
+        }))
         .for_each(clip);
     check_in
 }

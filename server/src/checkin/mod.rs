@@ -126,7 +126,10 @@ impl Screens {
 
     pub async fn capture(&self, display: Held, mut capture: Capture, file: Bytes) -> Result<()> {
         self.captures.spend(&display.id.0)?;
-        [&mut capture.revision, &mut capture.content_id].into_iter().for_each(holding::clip);
+        [&mut capture.revision, &mut capture.content_id]
+            .into_iter()
+            .chain(&mut capture.visit_id)
+            .for_each(holding::clip);
         repertoire::to_content_id(&mut capture.content_id);
         fleet::captures::store(&self.services, display.scope(), display.id, capture, file).await
     }

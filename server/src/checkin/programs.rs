@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use moka::future::Cache;
 use placard_program::{
-    BlobHash, BlobRef, Composition, Content, Crop, LevelKind, Program, Rotation, Source, Timeline,
+    BlobHash, BlobRef, Composition, Content, Crop, LevelKind, Program, Rotation, Source, Timeline, Visit,
     checkin::{Capabilities, ScreenKind},
 };
 use placard_scene::{Document, Size, Widget};
@@ -74,7 +74,7 @@ impl Programs {
         let (id, mut repertoire) = (display.id.clone(), Repertoire::new(&display.name, shape, display.crop, now));
         let read = move |tx: Tx| {
             let plan = claims::plan(tx, &id, now)?.without_past(now);
-            let stack = repertoire.stack(tx, &plan)?;
+            let stack = repertoire.stack_with_taps(tx, &plan)?;
             let mut reserves = Vec::new();
             for claim in &plan.reserves {
                 let name = repertoire.claimed(tx, claim)?;
@@ -97,6 +97,7 @@ impl Programs {
         let (stack, timeline) = match display.kind {
             ScreenKind::Native => (Some(stack), None),
             ScreenKind::Web => {
+                zones.extend(stack.playlists.0.keys().filter(|name| Visit::is_playlist(name)).cloned());
                 (None, Some(blocking(move || Ok(Timeline::of(&stack, zones.iter().map(String::as_str), now.0))).await?))
             }
         };

@@ -61,6 +61,17 @@ struct Playing {
     version: u32,
     /// Whether that comes from its current program.
     up_to_date: bool,
+    /// Present while it shows what somebody tapped for, in place of its program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tapped: Option<Tapped>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tapped {
+    /// What the tap names.
+    content_id: String,
+    at: Time,
 }
 
 impl Query for GetDisplay {
@@ -88,7 +99,10 @@ fn details(server_tx: Tx, scope: &Scope, id: &DisplayId, fresh: Option<Health>, 
     let reported = super::reported(tx, id)?;
     let playing = reported.as_ref().and_then(|(report, due)| {
         let showing = report.showing.clone()?;
-        Some(Playing { content_id: showing.content_id, version: showing.version, up_to_date: showing.revision == *due })
+        let tapped =
+            showing.visit.map(|it| Tapped { content_id: it.content_id, at: Time(it.started_ms).clamp(Time(0), now) });
+        let up_to_date = showing.revision == *due;
+        Some(Playing { content_id: showing.content_id, version: showing.version, up_to_date, tapped })
     });
     let is_up_to_date = playing.as_ref().is_some_and(|playing| playing.up_to_date);
     let (has_reported, report) = (reported.is_some(), reported.map(|(report, _)| report).unwrap_or_default());

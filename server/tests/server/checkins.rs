@@ -84,7 +84,7 @@ async fn the_diagnosis_follows_what_the_screen_reports() {
     let revision = player.check_in().await.revision;
     assert_eq!(cause().await, "updating");
 
-    player.report.showing = Some(Showing { revision, content_id: scene.clone(), version: 1, level_id: String::new() });
+    player.report.showing = Some(Showing { revision, content_id: scene.clone(), version: 1, ..Showing::default() });
     player.check_in().await;
     let details = app.display(&display).await;
     assert_eq!(details["playing"], json!({ "contentId": scene, "version": 1, "upToDate": true }));

@@ -14,7 +14,7 @@ pub use plays::{HOUR_MS, MAX_TALLIES, Tally};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
+use crate::{Program, Visit};
 
 /// The version of these messages.
 pub const PROTOCOL: u32 = 1;
@@ -109,7 +109,7 @@ pub struct Capabilities {
 }
 
 /// What has been presented, with its transition and entrances finished.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Showing {
     /// The revision of the answer whose program it comes from.
@@ -121,6 +121,9 @@ pub struct Showing {
     /// The id of the level that it comes from.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub level_id: String,
+    /// Present if a tap led to it. The level is then the one that plays on unseen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visit: Option<Visit>,
 }
 
 /// What the server answers.
@@ -175,6 +178,12 @@ pub struct Capture {
     pub content_id: String,
     /// As in [`Showing`].
     pub version: u32,
+    /// The `content_id` of the visit in [`Showing`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visit_id: Option<String>,
+    /// Its `started_ms`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visit_started_ms: Option<i64>,
     /// Whether a poster stands in for a video that the page cannot read.
     pub video_hidden: bool,
     /// Whether a card stands in for a live web page, which a browser cannot read.

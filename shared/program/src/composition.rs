@@ -7,7 +7,7 @@ use std::slice;
 use placard_scene::{Color, Rect, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::{Flipbook, Keyframes, LivePage, Motion, Validity, Video, WallTime};
+use crate::{Flipbook, Keyframes, LivePage, Motion, Touch, Validity, Video, WallTime};
 
 /// A scene painted for one output size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct Composition<B> {
     /// Present if it tells the time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validity: Option<Validity>,
+    /// Where it can be tapped.
+    #[serde(default, skip_serializing_if = "Touch::is_empty")]
+    pub touch: Touch,
 }
 
 /// Content stretched over a rectangle and clipped to it.
@@ -72,7 +75,7 @@ pub enum LayerContent<B> {
 impl<B> Composition<B> {
     /// Layers that arrive and leave at once.
     pub fn plain(size: Size, background: Color, layers: Vec<Layer<B>>) -> Self {
-        Self { size, background, layers, entrance: None, exit: None, validity: None }
+        Self { size, background, layers, entrance: None, exit: None, validity: None, touch: Touch::default() }
     }
 
     /// The same composition with each bitmap exchanged, such as pixels for the hash of their PNG.
@@ -84,6 +87,7 @@ impl<B> Composition<B> {
             entrance: self.entrance.clone(),
             exit: self.exit.clone(),
             validity: self.validity,
+            touch: self.touch.clone(),
         })
     }
 

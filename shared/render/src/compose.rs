@@ -2,7 +2,7 @@
 
 use placard_media::MediaSet;
 use placard_program::{Crop, LayerContent, Motion};
-use placard_scene::{Color, Document, Placed, Rect, Size, Zone};
+use placard_scene::{Color, Document, Placed, Rect, Size};
 
 use crate::{
     Art, Composition, Fonts, Frame, Layer, cpu,
@@ -22,7 +22,7 @@ const MOVING_SCREENS: usize = 16;
 
 /// Composes scenes, and keeps decoded and scaled pictures for the next time.
 pub struct Composer {
-    pictures: PictureCache,
+    pub(crate) pictures: PictureCache,
 }
 
 /// A composed scene.
@@ -55,12 +55,21 @@ impl Composer {
         crop: Option<Crop>,
         now_ms: i64,
     ) -> Composed {
+        self.compose_for(document, fonts, media, size, crop, &Occasion::of(document, now_ms))
+    }
+
+    pub(crate) fn compose_for(
+        &self,
+        document: &Document,
+        fonts: &Fonts,
+        media: &MediaSet,
+        size: Size,
+        crop: Option<Crop>,
+        occasion: &Occasion,
+    ) -> Composed {
         let (canvas, screen) = (document.canvas.size(), size.rect());
         let background = document.canvas.background_color.over(Color::BLACK);
         let pictures = Pictures::new(&self.pictures, media);
-        let (zone, locale) =
-            (document.time_zone.clone().unwrap_or(Zone::UTC), document.locale.clone().unwrap_or_default());
-        let occasion = &Occasion { now_ms, zone, locale, validity: Default::default() };
         let stage =
             Stage { place: Placement::new(canvas, size, crop), fonts, pictures: &pictures, occasion, is_sketch: false };
         // The sketch has one size whatever the output's, so that every screen chooses the same colours.
@@ -81,7 +90,9 @@ impl Composer {
             if !may_move && placed.widget.enter.is_some() {
                 faults.push(format!("The widget {} appears at once: too many large widgets enter", name()));
             }
-            match stage.layers(placed, behind, may_move) {
+            let painted = stage.layers(placed, behind, may_move);
+            occasion.notes.iter().for_each(|notes| notes.close(behind, painted.as_deref().unwrap_or_default()));
+            match painted {
                 Ok(layers) if !may_move && !layers.iter().all(Layer::is_still) => {
                     faults.push(format!("The widget {} stands still: too many videos or large widgets move", name()));
                     merged(&layers, screen).into_iter().for_each(|layer| pile.push(layer));
@@ -99,7 +110,8 @@ impl Composer {
         let entrance = keyframes(document.transitions.r#in, Role::SceneIn, screen, screen);
         let exit = keyframes(document.transitions.out, Role::SceneOut, screen, screen);
         let validity = occasion.validity.get();
-        Composed { composition: Composition { size, background, layers, entrance, exit, validity }, faults }
+        let touch = crate::spots::touch(&stack, stage.place);
+        Composed { composition: Composition { size, background, layers, entrance, exit, validity, touch }, faults }
     }
 }
 

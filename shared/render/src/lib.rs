@@ -9,6 +9,7 @@
 
 mod art;
 mod bitmap;
+mod checks;
 mod choice;
 mod compose;
 pub mod cpu;
@@ -23,6 +24,7 @@ mod paint;
 mod pictures;
 mod placement;
 mod preview;
+mod spots;
 mod text;
 mod transition;
 

@@ -1,4 +1,4 @@
-//! What a display's program says of the moment of a capture. What its screen claims to show counts for nothing here.
+//! What a display's program says of the moment of a capture. Its screen is believed only that it was tapped.
 
 use std::time::Duration;
 
@@ -66,12 +66,16 @@ impl Expectation {
         let shape = sizes::for_screen(screen.kind, capabilities, max_side);
         let mut repertoire = Repertoire::new(&screen.name, shape, screen.crop, at);
         let plan = claims::plan(tx, id, at)?;
-        let stack = repertoire.stack(tx, &plan)?;
+        let visit = capture.visit.as_ref();
+        let stack =
+            if visit.is_some() { repertoire.stack_with_taps(tx, &plan)? } else { repertoire.stack(tx, &plan)? };
 
         // Each as its name and when its turn began.
         let (mut turns, mut is_emergency, mut next_ms) = (Vec::new(), false, Some(at.0 - LATE_MS));
+        // No item of a visit came before its first.
+        next_ms = next_ms.max(visit.map(|visit| visit.started_ms.min(at.0)));
         while let Some(time_ms) = next_ms.filter(|time_ms| *time_ms <= at.0 + EARLY_MS) {
-            let airing = stack.at(time_ms);
+            let airing = visit.map_or_else(|| stack.at(time_ms), |visit| visit.airing(&stack, time_ms));
             let on = airing.winner.and_then(|(level, order)| Some((level, order.position(time_ms)?, order)));
             let Some((level, position, mut order)) = on else { break };
             next_ms = placard_program::earlier(airing.until_ms, position.ends_ms);

@@ -121,7 +121,7 @@ async fn a_wrong_picture_that_lasts_is_an_alert_until_the_right_one_is_seen() {
     let (mut lobby, _) = Screen::paired(&app, json!({ "name": "Lobby", "contentId": scene })).await;
     let revision = lobby.revision.clone().unwrap();
     lobby.report.showing =
-        Some(Showing { revision: revision.clone(), content_id: scene, version: 1, level_id: String::new() });
+        Some(Showing { revision: revision.clone(), content_id: scene, version: 1, ..Showing::default() });
     let capture = Capture { revision, ..Capture::default() };
     for (color, expected) in [(BLUE, &[("Lobby", "wrong_picture")][..]), (RED, &[])] {
         lobby.check_in().await;

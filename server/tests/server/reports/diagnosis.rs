@@ -13,7 +13,7 @@ use crate::{
 /// Has a screen report that it shows its current program, and gives the diagnosis.
 async fn diagnosis(api: &Api, screen: &mut Screen, display: &str) -> Value {
     let revision = screen.check_in().await.revision;
-    screen.report.showing = Some(Showing { revision, content_id: "any".into(), version: 1, level_id: String::new() });
+    screen.report.showing = Some(Showing { revision, content_id: "any".into(), version: 1, ..Showing::default() });
     screen.check_in().await;
     api.display(display).await["diagnosis"].take()
 }

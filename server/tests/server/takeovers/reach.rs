@@ -15,7 +15,7 @@ use crate::{
 async fn catch_up(screen: &mut Screen) {
     let (level_id, content_id) = winner(screen).await;
     screen.report.showing =
-        Some(Showing { revision: screen.revision.clone().unwrap(), content_id, version: 1, level_id });
+        Some(Showing { revision: screen.revision.clone().unwrap(), content_id, version: 1, level_id, visit: None });
     screen.check_in().await;
 }
 

@@ -14,6 +14,7 @@ mod planes;
 mod scenes;
 mod text;
 mod tolerance;
+mod touch;
 mod transitions;
 mod walls;
 
