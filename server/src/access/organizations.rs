@@ -1,7 +1,9 @@
 //! Organizations. Those of one server know nothing of each other.
 
+use std::collections::BTreeSet;
+
 use placard_program::Zone;
-use placard_scene::Locale;
+use placard_scene::{FindingType, Locale};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,26 @@ pub struct Organization {
     pub time_zone: Zone,
     /// How dates and numbers are written in every scene that has no locale of its own.
     pub locale: Locale,
+    /// The design checks that a scene must pass to be published.
+    pub blocking_checks: BTreeSet<BlockingCheck>,
+}
+
+/// A design check that an organization can make blocking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub enum BlockingCheck {
+    TextTooSmall,
+    LowContrast,
+    WidgetCovered,
+}
+
+impl From<BlockingCheck> for FindingType {
+    fn from(check: BlockingCheck) -> Self {
+        match check {
+            BlockingCheck::TextTooSmall => Self::TextTooSmall,
+            BlockingCheck::LowContrast => Self::LowContrast,
+            BlockingCheck::WidgetCovered => Self::WidgetCovered,
+        }
+    }
 }
 
 impl Organization {
@@ -56,7 +78,7 @@ fn machine_locale() -> Locale {
     tag.and_then(|tag| tag.parse().ok()).unwrap_or_default()
 }
 
-/// Renames the organization, or sets its time zone or locale.
+/// Renames the organization, or sets its time zone, its locale or the design checks that block publishing.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateOrganization {
@@ -66,6 +88,8 @@ pub struct UpdateOrganization {
     time_zone: Option<Zone>,
     /// How dates and numbers are written in every scene that has no locale of its own, such as "en-GB" or "de".
     locale: Option<Locale>,
+    /// The design checks that a scene must pass to be published. The list replaces the one before.
+    blocking_checks: Option<BTreeSet<BlockingCheck>>,
 }
 
 impl Change for UpdateOrganization {
@@ -83,8 +107,8 @@ impl Change for UpdateOrganization {
         let before = Organization::get(cx.tx)?;
         let after: Organization = cx.tx.one(
             "UPDATE organizations SET name = coalesce($1, name), time_zone = coalesce($2, time_zone),
-             locale = coalesce($3, locale) WHERE id = $org RETURNING *",
-            &[&self.name, &Json(&self.time_zone), &Json(&self.locale)],
+             locale = coalesce($3, locale), blocking_checks = coalesce($4, blocking_checks) WHERE id = $org RETURNING *",
+            &[&self.name, &Json(&self.time_zone), &Json(&self.locale), &Json(&self.blocking_checks)],
         )?;
         if after.locale != before.locale {
             let sql = "SELECT id FROM displays WHERE organization_id = $org";
@@ -99,7 +123,14 @@ impl Change for UpdateOrganization {
         cx.replaced("organization", &before.id, &before.name);
         let zone = String::from(after.time_zone.clone());
         let Organization { name, locale, .. } = &after;
-        cx.describe(format!("Call the organization \"{name}\", in the time zone {zone} and the locale {locale}."));
+        let checks = match after.blocking_checks.iter().map(|check| format!("{check:?}")).collect::<Vec<_>>() {
+            _ if after.blocking_checks == before.blocking_checks => String::new(),
+            names if names.is_empty() => " No design check blocks publishing.".into(),
+            names => format!(" These design checks block publishing: {}.", names.join(", ")),
+        };
+        cx.describe(format!(
+            "Call the organization \"{name}\", in the time zone {zone} and the locale {locale}.{checks}"
+        ));
         Ok(after)
     }
 }

@@ -9,6 +9,8 @@ use placard_scene::{Limits, Moment, Severity, Validation};
 
 use crate::studio::{Format, Image};
 
+const CACHE_BYTES: u64 = 256 << 20;
+
 #[derive(Args)]
 pub struct Render {
     /// The scene document. A `mediaId` in it may be a path relative to it
@@ -49,7 +51,9 @@ impl Render {
 
         let now_ms = jiff::Timestamp::now().as_millisecond();
         let at_ms = self.at.map_or(now_ms, |at| at.time_ms(now_ms));
-        let composed = Composer::new(256 << 20).compose(&document, scene.fonts, &scene.media, size, at_ms);
+        let (composed, findings) =
+            Composer::new(CACHE_BYTES).compose_checked(&document, scene.fonts, &scene.media, size, at_ms);
+        eprint!("{}", in_words(&Validation { valid: true, findings }));
         composed.faults.iter().for_each(|fault| eprintln!("error: {fault}"));
         let image = Image::of(&self.renderer.draw(&preview(&composed.composition, self.at))?, format);
         fs::write(&self.output, image.bytes).with_context(|| format!("cannot write {}", self.output.display()))?;
@@ -67,7 +71,11 @@ pub struct Validate {
 impl Validate {
     /// Prints the same answer as the `validate_scene` operation; for a person at a terminal, in words.
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let validation = local::open(&self.scene)?.checked.validation;
+        let local::LocalDocument { checked, media, fonts } = local::open(&self.scene)?;
+        let (mut validation, now_ms) = (checked.validation, jiff::Timestamp::now().as_millisecond());
+        if let Some(document) = &checked.document {
+            validation.findings.extend(Composer::new(CACHE_BYTES).check(document, fonts, &media, now_ms));
+        }
         if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
             let verdict = if validation.valid { "valid" } else { "not valid" };
             println!("{}{} is {verdict}.", in_words(&validation), self.scene.display());

@@ -4,7 +4,7 @@ mod signature;
 
 use placard_program::{Crop, Loop, Zone};
 use placard_render::{Frame, Zones, cpu, encode};
-use placard_scene::{Document, Moment, Size};
+use placard_scene::{Document, Finding, Moment, Size};
 pub use signature::EARLY_MS;
 use signature::LATE_MS;
 
@@ -94,10 +94,34 @@ impl Shot {
 
     /// The picture at a size, or smaller if the limit asks for that, and what could not be drawn. It blocks.
     pub fn image(&self, services: &Services, limit: ImageLimit, size: Size, format: Format) -> (Image, Vec<String>) {
+        self.image_with(services, limit, size, format, None)
+    }
+
+    /// The same, with the design findings of a scene that is shown whole.
+    pub fn checked_image(
+        &self,
+        services: &Services,
+        limit: ImageLimit,
+        size: Size,
+        format: Format,
+    ) -> (Image, Vec<String>, Vec<Finding>) {
+        let mut findings = Vec::new();
+        let (image, faults) = self.image_with(services, limit, size, format, Some(&mut findings));
+        (image, faults, findings)
+    }
+
+    fn image_with(
+        &self,
+        services: &Services,
+        limit: ImageLimit,
+        size: Size,
+        format: Format,
+        mut findings: Option<&mut Vec<Finding>>,
+    ) -> (Image, Vec<String>) {
         let mut faults = Vec::new();
         let image = limit.fit(size, |size| {
             let frame;
-            (frame, faults) = self.frame(services, size, true);
+            (frame, faults) = self.frame(services, size, true, findings.take());
             match format {
                 Format::Png => Image { format, size, bytes: encode::frame_png(&frame).into() },
                 Format::Jpeg => Image::of(&cpu::draw(&frame), format),
@@ -107,13 +131,27 @@ impl Shot {
     }
 
     /// Unless it `plays_videos`, their posters show.
-    fn frame(&self, services: &Services, size: Size, plays_videos: bool) -> (Frame, Vec<String>) {
+    fn frame(
+        &self,
+        services: &Services,
+        size: Size,
+        plays_videos: bool,
+        findings: Option<&mut Vec<Finding>>,
+    ) -> (Frame, Vec<String>) {
+        let (composer, (media, fonts)) = (&services.studio.composer, self.assets.open(services));
         if let Some(cover) = self.zones.iter().rfind(|zone| zone.is_fullscreen) {
-            return cover.shot.frame(services, size, plays_videos);
+            if let Some(findings) = findings {
+                *findings = composer.check(&self.document, &fonts, &media, self.at.0);
+            }
+            return cover.shot.frame(services, size, plays_videos, None);
         }
-        let (media, fonts) = self.assets.open(services);
-        let mut composed =
-            services.studio.composer.compose_part(&self.document, &fonts, &media, size, self.crop, self.at.0);
+        let mut composed;
+        match findings {
+            Some(findings) => {
+                (composed, *findings) = composer.compose_checked(&self.document, &fonts, &media, size, self.at.0)
+            }
+            None => composed = composer.compose_part(&self.document, &fonts, &media, size, self.crop, self.at.0),
+        }
         if !plays_videos {
             composed.composition.videos_mut().into_iter().for_each(|video| video.path = None);
         }
@@ -122,7 +160,7 @@ impl Shot {
         for (playlist, rect) in composed.composition.zones() {
             let Some(zone) = self.zones.iter().find(|zone| zone.playlist == playlist) else { continue };
             let (frame, more) =
-                zone.shot.frame(services, rect.size().within(size.width.max(size.height)), plays_videos);
+                zone.shot.frame(services, rect.size().within(size.width.max(size.height)), plays_videos, None);
             zones.insert(playlist.into(), frame);
             faults.extend(more);
         }

@@ -18,6 +18,7 @@ use crate::Bitmap;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Size(BlobHash),
+    PixelSize(BlobHash),
     Decoded(BlobHash),
     /// The part of the picture, as the bits of its four numbers, and the size that it was scaled to.
     Scaled(BlobHash, [u32; 4], Size),
@@ -110,6 +111,15 @@ impl<'a> Pictures<'a> {
             self.decoded(media).map(|decoded| Entry::Size(decoded.size()))
         })?;
         Ok(entry.size().rect())
+    }
+
+    /// The picture's size by its header, unless it is a drawing, which is sharp at any size.
+    pub fn pixel_size(&self, media: &Media) -> Option<Size> {
+        let probe = || {
+            let info = picture::probe(&media.bytes, u64::MAX).ok().filter(|info| info.mime_type != "image/svg+xml");
+            Ok::<_, ()>(Entry::Size(info.map(|info| info.size).unwrap_or_default()))
+        };
+        Some(self.cache.get_or_insert_with(&Key::PixelSize(media.hash), probe).ok()?.size()).filter(|it| it.area() > 0)
     }
 
     /// One part of the picture, measured in its own size, stretched to `size`.

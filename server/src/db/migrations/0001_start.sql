@@ -294,6 +294,38 @@ CREATE TABLE events (
   at BIGINT NOT NULL
 );
 
+-- Scenes name a source by its `key`. `origin` holds its secrets, and `address` all that may be told of it.
+CREATE TABLE data_sources (
+  id TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL REFERENCES organizations,
+  key TEXT NOT NULL,
+  name TEXT NOT NULL,
+  name_key TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  version BIGINT NOT NULL,
+  origin TEXT NOT NULL,
+  address TEXT,
+  options TEXT NOT NULL,
+  refresh_seconds BIGINT,
+  hash TEXT NOT NULL DEFAULT '',
+  item_count BIGINT NOT NULL DEFAULT 0,
+  notes TEXT NOT NULL DEFAULT '[]',
+  changed_at BIGINT NOT NULL,
+  refreshed_at BIGINT NOT NULL,
+  tried_at BIGINT NOT NULL,
+  stale_since BIGINT,
+  failure TEXT,
+  UNIQUE (organization_id, key)
+);
+CREATE INDEX data_sources_listed ON data_sources (organization_id, id);
+
+-- A source's last good values. They lie apart, so that a fetch that changes nothing does not write them again.
+CREATE TABLE data_values (
+  source_id TEXT PRIMARY KEY REFERENCES data_sources ON DELETE CASCADE,
+  organization_id TEXT NOT NULL,
+  data TEXT NOT NULL
+);
+
 CREATE TABLE blob_owners (
   organization_id TEXT NOT NULL,
   owner_id TEXT NOT NULL,

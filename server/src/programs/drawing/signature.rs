@@ -40,7 +40,7 @@ impl Shot {
         let unsteady = survey.shot(self, size)?;
         let key = BlobHash::of(format!("{} {unsteady:?} {drawn:?} {size:?}", survey.key).as_bytes());
         let draw = || {
-            let picture = cpu::draw(&self.frame(services, drawn, false).0);
+            let picture = cpu::draw(&self.frame(services, drawn, false, None).0);
             Arc::new(if drawn == size { picture } else { picture.resized(size) })
         };
         Ok(Signature { picture: services.studio.signatures.get_with(key, draw), unsteady })

@@ -8,6 +8,7 @@ mod fit;
 mod gradient;
 mod graphic;
 mod image;
+mod noting;
 mod parts;
 mod shape;
 pub(crate) mod sheet;
@@ -16,12 +17,12 @@ mod video;
 mod web;
 mod zone;
 
-use std::cell::Cell;
+use std::{cell::Cell, rc::Rc};
 
 use placard_program::{LayerContent, Validity, earlier};
-use placard_scene::{Color, Locale, Rect, Size, Zone, widgets::Config};
+use placard_scene::{Color, Document, Locale, Rect, Size, Zone, widgets::Config};
 
-use crate::{Art, Fonts, Layer, pictures::Pictures};
+use crate::{Art, Fonts, Layer, checks::Notebook, pictures::Pictures};
 
 /// A widget's layers in output pixels, or why it cannot be shown.
 pub(crate) type Painted = Result<Vec<Layer>, String>;
@@ -33,6 +34,8 @@ pub(crate) struct Occasion {
     pub zone: Zone,
     pub locale: Locale,
     pub validity: Cell<Option<Validity>>,
+    /// Where painters tell the design checks what they laid out, if anyone asks.
+    pub notes: Option<Rc<Notebook>>,
 }
 
 /// What a painter needs besides its config.
@@ -63,6 +66,10 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
     if surface.canvas_frame.is_empty() && !is_line {
         return Ok(Vec::new());
     }
+    let is_media = matches!(config, Config::Image(_) | Config::Video(_) | Config::Document(_));
+    if is_media && surface.notes().is_some_and(|notes| notes.is_all_that_counts) {
+        return Ok(Vec::new());
+    }
     match config {
         Config::Text(text) => text::paint(text, surface),
         Config::Image(image) => image::paint(image, surface),
@@ -87,6 +94,11 @@ pub(crate) fn looks_behind(config: &Config) -> bool {
 }
 
 impl Occasion {
+    pub fn of(document: &Document, now_ms: i64) -> Self {
+        let (zone, locale) = (document.time_zone.clone(), document.locale.clone().unwrap_or_default());
+        Self { now_ms, zone: zone.unwrap_or(Zone::UTC), locale, validity: Cell::default(), notes: None }
+    }
+
     /// Notes that the scene depends on the time, and is to be composed again by `renew_ms`, if ever.
     fn tells_time(&self, renew_ms: Option<i64>) {
         let renew_ms = earlier(self.validity.get().and_then(|validity| validity.renew_ms), renew_ms);

@@ -6,7 +6,7 @@ use placard_scene::{
     widgets::{Overflow, ShadowStyle, Text},
 };
 
-use super::{Painted, Surface, bitmap_layer, blur::blur};
+use super::{Painted, Surface, bitmap_layer, blur::blur, noting};
 use crate::{Bitmap, Layer};
 
 /// Text that sizes itself grows to at most this share of the canvas's shorter side.
@@ -27,6 +27,7 @@ pub(super) fn paint(text: &Text, surface: &Surface<'_>) -> Painted {
 
     let (letters, style) = surface.fonts.with_shaper(|shaper| {
         let block = shaper.lay_out(text, room, largest)?;
+        noting::text(shaper, text, &block, color, surface);
         let style = text.shadow.and_then(|shadow| shadow.style(block.font_size));
         // Letters that are just out of view, as on the next screen of a wall, still cast their shadow into it.
         let reach = style.map_or(0.0, |style| 1.5 * style.blur + style.offset_x.abs().max(style.offset_y.abs()));
@@ -42,7 +43,7 @@ pub(super) fn paint(text: &Text, surface: &Surface<'_>) -> Painted {
     Ok(layers)
 }
 
-fn shadow(letters: &Bitmap, rect: Rect, style: ShadowStyle, surface: &Surface<'_>) -> Option<Layer> {
+pub(super) fn shadow(letters: &Bitmap, rect: Rect, style: ShadowStyle, surface: &Surface<'_>) -> Option<Layer> {
     // CSS's blur radius is twice the standard deviation.
     let sigma = (style.blur * surface.scale / 2.0).min(250.0);
     let margin = (sigma * 3.0).ceil();

@@ -28,6 +28,23 @@ pub(super) struct Chooser<'a> {
 }
 
 impl Fonts {
+    /// The characters of a text that none of these fonts can draw.
+    pub(crate) fn missing(&self, text: &Text) -> Vec<char> {
+        let Some(mut chooser) = self.chooser(text) else { return Vec::new() };
+        let mut missing = Vec::new();
+        for cluster in text.content.graphemes(true) {
+            let face = chooser.face_for(cluster);
+            let seen = cluster.chars().filter(|c| !c.is_whitespace() && !c.is_control());
+            missing.extend(seen.filter(|c| !chooser.covers(face, c.encode_utf8(&mut [0; 4]))));
+        }
+        missing
+    }
+
+    /// The family that draws a `fontFamily` value.
+    pub(crate) fn family_name(&self, font_family: &str) -> Option<&str> {
+        self.family(font_family).or_else(|| self.family("sans-serif")).map(|family| family.name.as_str())
+    }
+
     /// `None` when the set is empty.
     pub(super) fn chooser<'a>(&'a self, text: &'a Text) -> Option<Chooser<'a>> {
         let family = self.family(&text.font_family).or_else(|| self.family("sans-serif")).or(self.families.first())?;

@@ -25,6 +25,15 @@ pub(crate) struct Block {
     pub(super) glyphs: Vec<LayoutGlyph>,
     /// The box of each line that has any glyphs, from the same corner.
     pub lines: Vec<Rect>,
+    /// The height of all its lines, including those that an ellipsis stands for.
+    pub height: f32,
+}
+
+impl Block {
+    /// Whether a font lacks any of its characters.
+    pub fn has_empty_boxes(&self) -> bool {
+        self.glyphs.iter().any(|glyph| glyph.glyph_id == 0)
+    }
 }
 
 impl Shaper<'_> {
@@ -42,6 +51,11 @@ impl Shaper<'_> {
         let most =
             if text.overflow == Overflow::Ellipsis { ((room.h / pitch + 0.001) as usize).max(1) } else { usize::MAX };
         let lines = flow.lines(font_size, wrap, most);
+        let mut rows = lines.len();
+        if rows == most {
+            let all = flow.lines(font_size, wrap, usize::MAX);
+            rows = all.iter().rposition(|(line, _)| !line.glyphs.is_empty()).map_or(0, |last| last + 1);
+        }
 
         // As in CSS, the primary font's ascent and descent are centred in each line.
         let metrics =
@@ -62,7 +76,7 @@ impl Shaper<'_> {
             boxes.extend(cells.reduce(Rect::union));
             glyphs.extend(line.glyphs.into_iter().map(|glyph| LayoutGlyph { x: glyph.x + x, y: glyph.y + y, ..glyph }));
         }
-        Ok(Block { font_size, glyphs, lines: boxes })
+        Ok(Block { font_size, glyphs, lines: boxes, height: pitch * rows as f32 })
     }
 }
 

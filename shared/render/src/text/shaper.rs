@@ -15,6 +15,7 @@ use super::{
     Fonts,
     fallback::{Chooser, script},
     glyphs::GlyphCache,
+    letters::LetterCache,
 };
 
 /// A family that every loaded face also belongs to, and that the shaper may not fall back to.
@@ -32,6 +33,7 @@ pub(crate) struct Shaper<'a> {
 pub(super) struct Engine {
     pub system: FontSystem,
     pub glyphs: GlyphCache,
+    pub letters: LetterCache,
     /// The faces in `system`, each as a family of its own under this name, with the weights used so far.
     loaded: HashMap<usize, (String, Vec<u16>)>,
 }
@@ -55,7 +57,7 @@ impl Fallback for NoFallback {
 impl Engine {
     pub fn new() -> Self {
         let system = FontSystem::new_with_locale_and_db_and_fallback("en".into(), Database::new(), NoFallback);
-        Self { system, glyphs: GlyphCache::default(), loaded: HashMap::new() }
+        Self { system, glyphs: GlyphCache::default(), letters: LetterCache::default(), loaded: HashMap::new() }
     }
 }
 
