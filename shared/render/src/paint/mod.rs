@@ -2,19 +2,26 @@
 
 mod blur;
 pub(crate) mod captions;
+mod clock;
+mod countdown;
 mod date;
+mod days;
+mod dial;
 mod document;
 mod fit;
 mod gradient;
 mod graphic;
 mod image;
 mod noting;
+pub(crate) mod now;
 mod parts;
 mod shape;
 pub(crate) mod sheet;
 mod text;
+mod ticker;
 mod video;
 mod web;
+mod wheels;
 mod zone;
 
 use std::{cell::Cell, rc::Rc};
@@ -61,6 +68,16 @@ pub(crate) struct Surface<'a> {
     pub is_sketch: bool,
 }
 
+/// A widget of the scene itself. In one that an app lays out, braces are only text.
+pub(crate) fn placed(config: &Config, surface: &Surface<'_>) -> Painted {
+    match config {
+        Config::Text(text) if let Some(tick) = placard_scene::bindings::Tick::of(&text.content) => {
+            now::paint(text, tick, surface)
+        }
+        other => widget(other, surface),
+    }
+}
+
 pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
     let is_line = matches!(config, Config::Shape(shape) if shape.shape == placard_scene::widgets::ShapeKind::Line);
     if surface.canvas_frame.is_empty() && !is_line {
@@ -79,7 +96,14 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
         Config::Web(web) => web::paint(web, surface),
         Config::Shape(shape) => Ok(shape::paint(shape, surface).into_iter().collect()),
         Config::Graphic(graphic) => graphic::paint(graphic, surface),
+        Config::Clock(clock) => clock::paint(clock, surface),
+        Config::Countdown(countdown) => countdown::paint(countdown, surface),
+        Config::Ticker(ticker) => ticker::paint(ticker, surface),
         Config::Date(date) => date::paint(date, surface),
+        Config::Agenda(agenda) => days::agenda::paint(agenda, surface),
+        Config::Room(room) => days::room::paint(room, surface),
+        Config::Weather(weather) => days::weather::paint(weather, surface),
+        Config::Celebrations(celebrations) => days::celebrations::paint(celebrations, surface),
     }
 }
 

@@ -1,30 +1,46 @@
 //! The widget types: one config type each, and the table that lists them.
 
+mod clock;
+mod countdown;
+mod agenda;
+mod celebrations;
 mod date;
 mod document;
 mod graphic;
 mod image;
 mod look;
 mod playlist;
+mod room;
+mod schedule;
 mod shape;
 mod text;
+mod ticker;
 mod video;
+mod weather;
 mod web;
 
 use std::sync::LazyLock;
 
+pub use clock::{Clock, ClockStyle};
+pub use countdown::{Countdown, TimeUnit, UnitLabels};
+pub use agenda::Agenda;
+pub use celebrations::{Celebration, CelebrationKind, Celebrations, DateOrder, Yearly};
 pub use date::Date;
 pub use document::Document;
 pub use graphic::Graphic;
 pub use image::{Fit, Image};
 pub use look::Look;
 pub use playlist::Playlist;
+pub use room::{Filled, Room};
+pub use schedule::{Appointment, DayOfWeek, Occurrence, When};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use shape::{Fill, Gradient, Shape, ShapeKind};
 pub use text::{Align, Overflow, Shadow, ShadowStyle, Text, VerticalAlign};
+pub use ticker::Ticker;
 pub use video::Video;
+pub use weather::{Observation, Outlook, Sky, TemperatureUnit, Weather};
 pub use web::Web;
 
 use crate::data::Data;
@@ -114,7 +130,14 @@ widgets! {
     "document" => Document,
     "playlist" => Playlist,
     "web" => Web,
+    "clock" => Clock,
     "date" => Date,
+    "agenda" => Agenda,
+    "room" => Room,
+    "weather" => Weather,
+    "celebrations" => Celebrations,
+    "countdown" => Countdown,
+    "ticker" => Ticker,
 }
 
 /// The widget type with this name.
