@@ -88,10 +88,10 @@ pub async fn store(services: &Services, scope: Scope, display: DisplayId, captur
     let record = move |tx: Tx| {
         let tx = tx.within(&scope);
         tx.run(
-            "INSERT INTO captures SELECT $org, $1, $2, $3, $4, $5, $6, $7, $8, revision, NULL, $8
+            "INSERT INTO captures SELECT $org, $1, $2, $3, $4, $5, $6, $7, $8, revision, NULL, $9
              FROM displays WHERE $within(location_id) AND id = $1 ON CONFLICT (display_id, kind)
              DO UPDATE SET captured_at = $3, revision = $4, content_id = $5, version = $6, video_hidden = $7,
-               page_hidden = $8, program = excluded.program, verdict = NULL, visit = $8",
+               page_hidden = $8, program = excluded.program, verdict = NULL, visit = $9",
             &[
                 &display,
                 &Json(occasion),
