@@ -43,4 +43,5 @@ mod scenes;
 mod sign_in;
 mod takeovers;
 mod touch;
+mod web_links;
 mod zones;

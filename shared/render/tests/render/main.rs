@@ -2,7 +2,9 @@
 
 mod animations;
 mod captions;
+mod checks;
 mod clips;
+mod clocks;
 mod composing;
 mod documents;
 mod encoding;
@@ -13,10 +15,12 @@ mod pictures;
 mod planes;
 mod scenes;
 mod text;
+mod tickers;
 mod tolerance;
 mod touch;
 mod transitions;
 mod walls;
+mod web;
 
 /// The same cases on every run.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
