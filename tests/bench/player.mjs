@@ -120,6 +120,39 @@ async function stillMenu(bench, screen, openKiosk) {
   return { starts, rows: rows('Still menu', await contest(atRest, ROUNDS)) };
 }
 
+/** The menu above a ticker. The kiosk's is a CSS animation, which runs on its compositor's thread. */
+async function menuWithTicker(bench, screen, openKiosk) {
+  progress('Player: menu with a ticker');
+  const [still, items] = [menu(1), Array.from({ length: 8 }, (_, index) => `Offer ${index + 1}: a second coffee is free until noon`)];
+  const [top, height, fontSize, speed] = [1032, 48, 30, 120];
+  const ticker = { widgetType: 'ticker', frame: { x: 0, y: top, w: WIDTH, h: height }, config: { items, fontSize, speed, color: '#ffffff' } };
+  const file = join(bench.folder, 'ticker.json');
+  writeFileSync(file, JSON.stringify({ ...still, widgets: [...still.widgets, ticker] }));
+  const line = items.map(item => `${item} &ensp;•&ensp; `).join('');
+  const style = `position:absolute;top:${top}px;white-space:pre;color:white;font:500 ${fontSize}px/${height}px Inter;will-change:transform`;
+  const run = `document.fonts.ready.then(() => belt.animate({ transform: ['none', 'translateX(-50%)'] },
+    { duration: belt.offsetWidth / 2 / ${speed} * 1000, iterations: Infinity }))`;
+  const page = writePage(join(bench.folder, 'ticker.html'), `${html(still)}<div id="belt" style="${style}">${line}${line}</div><script>${run}</script>`);
+
+  const measure = async program => {
+    await sleep(3000);
+    let [row, frames] = [screen.row(top + height / 2).data, 0];
+    const timer = setInterval(() => {
+      const before = row;
+      row = screen.row(top + height / 2).data;
+      frames += Number(!row.equals(before));
+    }, 4);
+    const sample = await usage(program, 6).finally(() => clearInterval(timer));
+    if (frames === 0) throw new Error('The ticker stands still.');
+    return { ...sample, frames };
+  };
+  const contenders = {
+    Placard: () => alone(screen, () => startPlayer({ display: screen.display, args: [file], env: QUIET }), measure),
+    Chromium: () => alone(screen, () => openKiosk(page), measure),
+  };
+  return rows('Menu with a ticker', await contest(contenders, ROUNDS));
+}
+
 /** Runs in the kiosk: fades each scene in over the last, on the compositor's thread. */
 function slideShow(eachMs, duration) {
   const slides = [...document.querySelectorAll('body > div')];
@@ -213,8 +246,8 @@ export async function player(bench) {
     ['Start', 'Placard', 'Chromium', 'Placard / Chromium'],
     ['To the first picture, from the cache', ms(ours), ms(theirs), times(ours / theirs)],
   ]);
-  const [fades, film] = [await promos(...setting), await video(...setting)];
+  const [band, fades, film] = [await menuWithTicker(...setting), await promos(...setting), await video(...setting)];
   const head = ['Work', 'Program', 'Memory', 'Placard / peer', 'CPU', 'Placard / peer', 'Frames', 'Dropped'];
-  printTable([head, ...still.rows, ...fades, ...film.rows], 2);
+  printTable([head, ...still.rows, ...band, ...fades, ...film.rows], 2);
   console.log(`${film.note}\n`);
 }

@@ -6,7 +6,7 @@ import { sources } from './sources.mjs';
 
 const vectors = JSON.parse(readFileSync(new URL('../../shared/program/tests/vectors.json', import.meta.url), 'utf8'));
 const [timing] = sources('script', 'timing.js').values();
-const script = new Function(`${timing}; return { spanAt, loopPosition, poseAt, nextChange, stepAt, changeoverAt };`)();
+const script = new Function(`${timing}; return { spanAt, loopPosition, poseAt, cycleAt, wallTimeAt, nextChange, stepAt, changeoverAt };`)();
 
 test('spans in timelines', () => {
   const { timeline } = vectors;
@@ -29,6 +29,19 @@ test('poses, and when they next change', () => {
     const label = `${vector.keyframes} at ${vector.elapsedMs}`;
     assert.deepEqual(script.poseAt(keyframes, vector.elapsedMs), vector.pose, label);
     assert.equal(script.nextChange({ keyframes }, vector.elapsedMs), vector.nextChange ?? Infinity, label);
+  }
+});
+
+test('scrolls and spins', () => {
+  for (const { motion, elapsedMs, ...vector } of vectors.cycles) {
+    const { pose, turn } = script.cycleAt(motion, elapsedMs);
+    assert.deepEqual([pose.dx, pose.dy, turn, script.nextChange(motion, elapsedMs)], [vector.dx, vector.dy, vector.turn, vector.nextChange], vector.case);
+  }
+});
+
+test('wall times', () => {
+  for (const { shifts, nowMs, elapsedMs, ...vector } of vectors.wallTimes) {
+    assert.deepEqual(script.wallTimeAt(shifts, nowMs), { elapsedMs, shiftsInMs: vector.shiftsInMs ?? Infinity }, vector.case);
   }
 });
 

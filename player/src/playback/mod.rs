@@ -211,7 +211,8 @@ impl Playback {
             frame = frame.map(|frame| picture::with_band(frame, band));
         }
         let notice = self.notices.frame(&self.shelf, size, steady_ms);
-        let order = self.restock(band.into_iter().chain(self.notices.order(size)).collect());
+        let order = self.restock(band.into_iter().chain(self.notices.order(size)).collect(), now.wall_ms);
+        let renew_ms = self.shelf.renews_ms(now.wall_ms).map(|renew_ms| steady_ms + (renew_ms - now.wall_ms) as f64);
         let notice_ms = notice.as_ref().and_then(|notice| notice.next_change_ms);
 
         let change_ms = frame.as_ref().and_then(|frame| frame.next_change_ms).map(|wait_ms| steady_ms + wait_ms);
@@ -223,6 +224,7 @@ impl Playback {
         let has_arrived = self.screen.leaving.is_none() && !self.screen.videos[0].is_starting;
         let is_shown = has_arrived && settles_ms(&self.screen).is_none();
         let wakes = self.tracks().flat_map(Track::wakes).chain(self.seen().filter_map(settles_ms)).chain(change_ms);
+        let wakes = wakes.chain(renew_ms);
         let wake_ms = wakes.chain(relight_ms).chain(notice_ms.map(|wait_ms| steady_ms + wait_ms)).reduce(f64::min);
         let is_at_rest = is_at_rest && notice_ms != Some(0.0);
         self.note_on_air(is_shown);
@@ -260,7 +262,7 @@ impl Playback {
         (self.screen, self.zones, self.showing) =
             (Track::default(), BTreeMap::new(), self.show.revision.clone().map(black));
         self.project(steady_ms);
-        self.restock(Vec::new());
+        self.restock(Vec::new(), 0);
         let frame = Some(picture::black(size));
         Step { frame, notice: None, score: self.score(), order: None, wake_ms: None, is_at_rest: true }
     }
@@ -337,14 +339,14 @@ impl Playback {
     }
 
     /// Lets go of what is no longer needed, and gives the most urgent thing that has yet to be composed.
-    fn restock(&mut self, overlays: Vec<Order>) -> Option<Order> {
+    fn restock(&mut self, overlays: Vec<Order>, wall_ms: i64) -> Option<Order> {
         let tracks = || iter::once(&self.screen).chain(self.zones.values());
         let on_air: Vec<_> = tracks().flat_map(|track| &track.on_air).map(Turn::order).collect();
         let needed = tracks().flat_map(|track| track.needs.iter().flatten()).chain(&overlays).chain(&on_air);
         self.shelf.keep_only(needed, |piece| self.show.has(piece));
         // What comes next waits for the transition, which needs the processor and still holds the old picture.
         let later = tracks().filter(|track| track.leaving.is_none()).flat_map(|track| &track.needs[1]);
-        self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&overlays).chain(later))
+        self.shelf.order(tracks().flat_map(|track| &track.needs[0]).chain(&overlays).chain(later), wall_ms)
     }
 
     /// The zone whose item fills the screen, if one's does.

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use placard_program::BlobHash;
+use placard_program::{BlobHash, Validity};
 use placard_render::{Composed, Composition};
 use placard_scene::Size;
 
@@ -22,6 +22,12 @@ pub enum Stock {
     Lacking(BlobHash),
     /// It cannot be shown.
     Broken,
+}
+
+impl Stock {
+    fn validity(&self) -> Option<Validity> {
+        if let Self::Ready(composition, _) = self { composition.validity } else { None }
+    }
 }
 
 /// Keeps the results of orders.
@@ -60,11 +66,18 @@ impl Shelf {
         });
     }
 
-    /// The first of these that has yet to be composed, unless the studio is busy. It then counts as ordered.
-    pub fn order<'a>(&mut self, mut wanted: impl Iterator<Item = &'a Order>) -> Option<Order> {
-        let order = wanted.find(|order| self.pending.is_none() && self.get(order).is_none())?;
+    /// The first of these that has yet to be composed, or is to be again by this wall time, unless the studio is busy.
+    /// It then counts as ordered. What is composed again stays in stock meanwhile.
+    pub fn order<'a>(&mut self, mut wanted: impl Iterator<Item = &'a Order>, wall_ms: i64) -> Option<Order> {
+        let is_stale = |stock: &Stock| stock.validity().is_some_and(|validity| !validity.holds(wall_ms));
+        let order = wanted.find(|order| self.pending.is_none() && self.get(order).is_none_or(is_stale))?;
         self.pending = Some(Pending { order: order.clone(), is_outdated: false, arrived: Vec::new() });
         Some(order.clone())
+    }
+
+    /// The next wall time after this one at which something in stock is to be composed again.
+    pub fn renews_ms(&self, wall_ms: i64) -> Option<i64> {
+        self.stock.values().filter_map(|(_, stock)| stock.validity()?.renew_ms).filter(|ms| *ms > wall_ms).min()
     }
 
     /// Takes the result of the last order.

@@ -1,7 +1,7 @@
 //! Playback, with the time set by hand and a studio that paints each piece one shade of red.
 
 use anyhow::anyhow;
-use placard_program::{Easing, Item, Keyframe, Keyframes, Loop, Pose};
+use placard_program::{Easing, Item, Keyframe, Keyframes, Loop, Pose, Validity};
 use placard_render::{Composition, cpu};
 use placard_scene::Color;
 
@@ -84,6 +84,26 @@ fn a_long_loop_composes_one_item_ahead_and_changes_on_the_beat() {
     assert_eq!((shade(&step), ordered.len()), (150, 0));
     assert_eq!(run(&mut playback, 1100, &[]).1, ["30"]);
     assert!(playback.shelf.get(&Order { piece: playback.show.pieces["100"].clone(), size: SIZE }).is_none());
+}
+
+#[test]
+fn what_tells_the_time_is_composed_again_when_due_or_set_back_with_no_transition() {
+    let mut playback = playing(show("a", &[100]));
+    let mut renew = |steady_ms: f64, wall_ms: i64| {
+        let now = Now { steady_ms, wall_ms, is_wrong: false };
+        let meanwhile = playback.advance(now, SIZE);
+        let mut composed = painted(meanwhile.order.as_ref()?).unwrap();
+        composed.composition.validity = Some(Validity { made_ms: wall_ms, renew_ms: Some(wall_ms + 9000) });
+        playback.deliver(Ok(composed), steady_ms);
+        Some((meanwhile, playback.advance(now, SIZE)))
+    };
+    renew(0.0, 50_000).unwrap();
+    assert!(renew(8999.0, 58_999).is_none());
+    for (steady_ms, wall_ms) in [(9000.0, 59_000), (10_000.0, 20_000)] {
+        let (meanwhile, renewed) = renew(steady_ms, wall_ms).unwrap();
+        assert_eq!((shade(&meanwhile), shade(&renewed), renewed.is_at_rest), (100, 100, true));
+        assert_eq!((renewed.wake_ms, renewed.order.is_none()), (Some(steady_ms + 9000.0), true));
+    }
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl Turn {
         billing: Billing,
         (starts_ms, ends_ms): (f64, Option<f64>),
     ) -> Self {
-        let (videos, flipbooks) = (composition.videos(), composition.flipbooks());
+        let (videos, flipbooks) = (composition.videos(), composition.played_flipbooks());
         let repeats: Vec<_> = videos.iter().map(|it| it.r#loop).chain(flipbooks.iter().map(|it| it.r#loop)).collect();
         // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
         let keeps_to_loop = !repeats.is_empty() && (ends_ms.is_some() || !repeats.contains(&false));

@@ -27,18 +27,30 @@ pub fn fitted(composition: &Composition, size: Size) -> Cow<'_, Composition> {
 fn scale_layers(layers: &mut [Layer], scale: f32) {
     for layer in layers {
         layer.rect = layer.rect.scaled(scale);
-        if matches!(layer.content, LayerContent::Video(_)) {
+        if matches!(layer.content, LayerContent::Video(_)) || scrolls(layer) {
             // Between pixels, the CPU compositor would have to sample each frame.
             layer.rect = layer.rect.snapped();
         }
         layer.radius *= scale;
-        if let Some(Motion::Keyframes(keyframes)) = &mut layer.motion {
-            scale_moves(keyframes, scale, scale);
+        match &mut layer.motion {
+            Some(Motion::Keyframes(keyframes)) => scale_moves(keyframes, scale, scale),
+            Some(Motion::Scroll { dx, dy, .. }) => (*dx, *dy) = (*dx * scale, *dy * scale),
+            Some(Motion::Spin { .. }) | None => {}
         }
         if let LayerContent::Group(children) = &mut layer.content {
             scale_layers(children, scale);
+            if matches!(layer.motion, Some(Motion::Scroll { .. })) {
+                // Tiles that met between pixels would show a seam.
+                children.iter_mut().for_each(|tile| tile.rect = tile.rect.snapped());
+            }
         }
     }
+}
+
+/// Whether it is a belt of tiles, or the lane that one runs through.
+fn scrolls(layer: &Layer) -> bool {
+    matches!(layer.motion, Some(Motion::Scroll { .. }))
+        || matches!(&layer.content, LayerContent::Group(children) if children.iter().any(scrolls))
 }
 
 fn scale_moves(keyframes: &mut Keyframes, across: f32, down: f32) {

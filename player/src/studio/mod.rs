@@ -123,6 +123,8 @@ fn compose(Order { piece, size }: &Order, now_ms: i64, store: Option<&Store>) ->
         Material::Sent(Source::Composed(layers)) | Material::Makeshift(Source::Composed(layers)) => {
             let files = layers.try_map(|blob| open(blob).map(|file| Bytes::copy_from_slice(&file)))?;
             let mut layers = placard_render::import(&files).map_err(|fault| anyhow!(fault))?;
+            // Only the server can compose it again, and sends it when it has.
+            layers.validity = None;
             for video in layers.videos_mut() {
                 open(&video.file)?;
                 let path = video.path.insert(blobs()?.path(video.file.hash));

@@ -46,8 +46,9 @@ function canvasOf(size) {
  * @param {Sprite} sprite
  */
 function drawSprite(context, sprite) {
-  const { rect, radius, rotation } = sprite.layer;
-  const { x, y, opacity, hidden: [left, top, right, bottom] } = sprite.placement();
+  const { rect, radius } = sprite.layer;
+  if (sprite.isHidden) return;
+  const { x, y, rotation, opacity, hidden: [left, top, right, bottom] } = sprite.placement();
   context.save();
   context.translate(x + rect.w / 2, y + rect.h / 2);
   context.rotate((rotation * Math.PI) / 180);

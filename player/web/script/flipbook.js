@@ -43,8 +43,8 @@ class Flipbook {
     if (!step) return Infinity;
     const due = this.book.steps[step.index].frame;
     const coming = this.coming;
-    // A device that is too slow for a GIF shows each frame that it manages, late, rather than none.
-    if (coming && coming.image && (coming.frame === due || playedMs >= coming.dueMs)) {
+    // A device that is too slow for a GIF shows each frame that it manages, late, rather than none. A clock must not.
+    if (coming && coming.image && (coming.frame === due || (playedMs >= coming.dueMs && !progress.tellsTime))) {
       this.show({ frame: coming.frame, image: coming.image });
       this.coming = null;
     }

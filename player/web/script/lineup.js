@@ -58,7 +58,8 @@ class Lineup {
     let material = this.materials.get(contentId);
     if (!material) {
       const { version, source: { composed: composition } } = this.program.contents[contentId];
-      const key = JSON.stringify([contentId, version, composition]);
+      // A clock that the server has composed again is still the same picture.
+      const key = JSON.stringify([contentId, version, Object.assign({}, composition, { validity: null })]);
       material = { contentId, version, composition, key, blobs: blobsOfLayers(composition.layers), zones: zonesOfLayers(composition.layers) };
       this.materials.set(contentId, material);
     }

@@ -11,7 +11,7 @@
  * @property {() => void} wake Brings everything to this instant.
  *
  * @typedef {{atMs: number, playedMs: number, isUrgent: boolean}} Cue When a picture is to appear, and how far into its turn.
- * @typedef {{nowMs: number, playedMs: number, lastsMs: number, isLeaving: boolean}} Progress How far a picture is into its turn.
+ * @typedef {{nowMs: number, playedMs: number, lastsMs: number, isLeaving: boolean, tellsTime?: boolean}} Progress How far a picture is into its turn.
  * @typedef {Still | Flipbook | Clip | Zone | Page} Face What a layer shows, besides a colour or other layers.
  */
 
@@ -25,7 +25,7 @@ class Picture {
    */
   static load(composition, equipment, cue) {
     const picture = new Picture(composition, equipment);
-    const loads = picture.faces.map(face => face.load(cue));
+    const loads = picture.root.load(cue);
     return Promise.all(loads).then(() => picture, error => {
       Promise.all(loads.map(load => load.then(null, () => null))).then(() => picture.dispose());
       throw error;
@@ -89,12 +89,12 @@ class Picture {
   }
 
   /**
-   * Brings its flipbooks and videos to a time. Returns the milliseconds until one of them needs this again, or Infinity.
+   * Brings its flipbooks, videos, clocks and tickers to a time. Returns the milliseconds until one of them needs this again, or Infinity.
    * @param {Progress} progress
    * @returns {number}
    */
   play(progress) {
-    return Math.min(...this.faces.map(face => face.advance(progress)));
+    return this.root.play(progress);
   }
 
   /**
@@ -121,7 +121,7 @@ class Picture {
 
   dispose() {
     this.element.remove();
-    this.faces.forEach(face => face.dispose());
+    this.root.dispose();
   }
 }
 

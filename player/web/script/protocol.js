@@ -22,13 +22,15 @@ const CAPTURES_PATH = 'v1/player/captures';
  *
  * @typedef {{opacity: number, dx: number, dy: number, scale: number, inset: number[]}} Pose
  * @typedef {{easing: 'linear' | 'out' | 'inOut', frames: {atMs: number, pose: Pose}[]}} Keyframes
- * @typedef {{keyframes: Keyframes}} Motion
+ * @typedef {{dx: number, dy: number, periodMs: number}} Scroll
+ * @typedef {{keyframes?: Keyframes, scroll?: Scroll, spin?: {periodMs: number, stepMs: number}}} Motion
+ * @typedef {{fromMs: number, originMs: ?number}} Shift
  *
  * @typedef {{frames: BlobRef[], steps: {frame: ?number, durationMs: number}[], loop: boolean}} Frames
  * @typedef {{file: BlobRef, poster: BlobRef, durationMs: number, muted: boolean, loop: boolean, turned: number}} Video
  * @typedef {{view: {url: string, viewport: Size}, refreshMs: number}} LivePage
  * @typedef {{solid?: string, bitmap?: BlobRef, flipbook?: Frames, video?: Video, zone?: string, page?: LivePage, group?: Layer[]}} LayerContent
- * @typedef {{rect: Rect, radius: number, opacity: number, rotation: number, motion: ?Motion, content: LayerContent}} Layer
+ * @typedef {{rect: Rect, radius: number, opacity: number, rotation: number, motion: ?Motion, clock?: Shift[], content: LayerContent}} Layer
  * @typedef {{contentId: string, returnAfterSeconds: number}} Tap
  * @typedef {{area: Rect, spots: {rect: Rect, rotation: number, lead: {tap?: Tap, zone?: string}}[]}} Spots
  * @typedef {{size: Size, touch?: Spots, background: string, layers: Layer[], entrance: ?Keyframes, exit: ?Keyframes}} Composition
@@ -120,10 +122,10 @@ function flatten(lists) {
 }
 
 /**
- * Whether one of these layers has a video or a flipbook that does not repeat.
+ * Whether one of these layers has a video or a flipbook that does not repeat, and counts from when it appeared.
  * @param {Layer[]} layers
  * @returns {boolean}
  */
 function playsOnce(layers) {
-  return layers.some(({ content: { flipbook, video, group } }) => [flipbook, video].some(each => each && !each.loop) || playsOnce(group || []));
+  return layers.filter(layer => !layer.clock).some(({ content: { flipbook, video, group } }) => [flipbook, video].some(each => each && !each.loop) || playsOnce(group || []));
 }

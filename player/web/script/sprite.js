@@ -9,7 +9,12 @@ class Sprite {
   constructor(layer, equipment, motions) {
     const content = layer.content;
     this.layer = layer;
+    this.clock = equipment.clock;
     this.pose = REST;
+    this.turn = 0;
+    this.isHidden = false;
+    /** @type {?{animation: Animation, originMs: number, startMs: number}} */
+    this.belt = null;
     this.element = layerElement();
     // A wipe is two windows that slide against each other, round a pane that stays where it is.
     const wipes = motions.some(keyframes => keyframes.frames.some(frame => frame.pose.inset.some(side => side !== 0)));
@@ -21,7 +26,7 @@ class Sprite {
     this.face = faceOf(layer, equipment);
     if (this.face) pane.appendChild(this.face.element);
     /** @type {Sprite[]} */
-    this.children = (content.group || []).map(child => new Sprite(child, equipment, child.motion ? [child.motion.keyframes] : []));
+    this.children = (content.group || []).map(child => new Sprite(child, equipment, child.motion && child.motion.keyframes ? [child.motion.keyframes] : []));
     this.children.forEach(child => pane.appendChild(child.element));
     this.setRect(layer.rect);
   }
@@ -48,8 +53,8 @@ class Sprite {
    */
   place(pose, isMoving) {
     this.pose = pose;
-    const { x, y, opacity, hidden } = this.placement();
-    const turn = this.layer.rotation || pose.scale !== 1 ? ` rotate(${this.layer.rotation}deg) scale(${pose.scale})` : '';
+    const { x, y, rotation, opacity, hidden } = this.placement();
+    const turn = rotation || pose.scale !== 1 ? ` rotate(${rotation}deg) scale(${pose.scale})` : '';
     this.element.style.transform = `translate(${x}px, ${y}px)${turn}`;
     this.element.style.opacity = String(opacity);
     const [left, top, right, bottom] = hidden;
@@ -62,25 +67,92 @@ class Sprite {
 
   /** Where the layer is now, and the pixels hidden at each side. Whole-pixel steps keep moving text sharp. */
   placement() {
-    const { rect, opacity } = this.layer;
+    const { rect, opacity, rotation, motion } = this.layer;
+    const { dx, dy } = motion && this.belt ? cycleAt(motion, this.clock.now() - this.belt.originMs).pose : this.pose;
     return {
-      x: rect.x + Math.round(this.pose.dx),
-      y: rect.y + Math.round(this.pose.dy),
+      x: rect.x + Math.round(dx),
+      y: rect.y + Math.round(dy),
+      rotation: rotation + this.turn,
       opacity: opacity * this.pose.opacity,
       hidden: this.pose.inset.map((fraction, side) => Math.round(fraction * (side % 2 ? rect.h : rect.w))),
     };
   }
 
   /**
-   * Poses the layer and all in it. Returns when any of them next changes, as `nextChange` does.
+   * Poses the layer and all in it as they enter. Returns when any of them next changes, as `nextChange` does.
    * @param {number} elapsedMs
    * @returns {number}
    */
   advance(elapsedMs) {
-    const motion = this.layer.motion;
-    const next = motion ? nextChange(motion, elapsedMs) : Infinity;
-    if (motion) this.place(poseAt(motion.keyframes, elapsedMs), next !== Infinity);
+    const keyframes = this.layer.motion && this.layer.motion.keyframes;
+    const next = keyframes ? nextChange({ keyframes }, elapsedMs) : Infinity;
+    if (keyframes) this.place(poseAt(keyframes, elapsedMs), next !== Infinity);
     return this.children.reduce((soonest, child) => Math.min(soonest, child.advance(elapsedMs)), next);
+  }
+
+  /**
+   * Has its faces get ready. One that is hidden gets ready for when it appears.
+   * @param {Cue} cue
+   * @returns {Promise<unknown>[]}
+   */
+  load(cue) {
+    const clock = this.layer.clock;
+    if (clock) {
+      const { elapsedMs, shiftsInMs } = wallTimeAt(clock, cue.atMs);
+      const playedMs = elapsedMs === null ? wallTimeAt(clock, cue.atMs + shiftsInMs).elapsedMs || 0 : elapsedMs;
+      cue = Object.assign({}, cue, { playedMs });
+    }
+    return flatten([this.face ? [this.face.load(cue)] : [], ...this.children.map(child => child.load(cue))]);
+  }
+
+  /**
+   * Plays its faces, and what scrolls or spins. Returns the milliseconds until that is needed again, or Infinity.
+   * @param {Progress} progress
+   * @returns {number}
+   */
+  play(progress) {
+    const { clock, motion } = this.layer;
+    const waits = [];
+    if (clock) {
+      const { elapsedMs, shiftsInMs } = wallTimeAt(clock, progress.nowMs);
+      if (this.isHidden !== (elapsedMs === null)) this.element.style.visibility = elapsedMs === null ? 'hidden' : '';
+      this.isHidden = elapsedMs === null;
+      if (elapsedMs === null) return shiftsInMs;
+      progress = Object.assign({}, progress, { playedMs: elapsedMs, lastsMs: Infinity, tellsTime: true });
+      waits.push(shiftsInMs);
+    }
+    if (motion && motion.scroll) this.scroll(motion.scroll, Math.round(progress.nowMs - progress.playedMs));
+    if (motion && motion.spin) {
+      this.turn = cycleAt(motion, progress.playedMs).turn;
+      this.place(REST, false);
+      waits.push(nextChange(motion, progress.playedMs) - progress.playedMs);
+    }
+    if (this.face) waits.push(this.face.advance(progress));
+    return Math.min(...waits, ...this.children.map(child => child.play(progress)));
+  }
+
+  /**
+   * Leaves scrolling to the browser's compositor, so that no script runs for a frame.
+   * @param {Scroll} scroll
+   * @param {number} originMs When it was at its start.
+   */
+  scroll({ dx, dy, periodMs }, originMs) {
+    // Animations count from when the page was opened.
+    const startMs = remainder(originMs - this.clock.originMs, periodMs) - periodMs;
+    if (this.belt && this.belt.startMs === startMs) return;
+    const { rect: { x, y }, rotation } = this.layer;
+    const ends = [0, 1].map(share => ({ transform: `translate(${x + dx * share}px, ${y + dy * share}px) rotate(${rotation}deg)` }));
+    const easing = `steps(${Math.max(1, Math.round(Math.hypot(dx, dy)))})`;
+    const animation = this.belt ? this.belt.animation : this.element.animate(ends, { duration: periodMs, iterations: Infinity, easing });
+    if ('startTime' in animation) animation.startTime = startMs;
+    this.belt = { animation, originMs, startMs };
+  }
+
+  dispose() {
+    const animation = this.belt && this.belt.animation;
+    if (animation && 'cancel' in animation) animation.cancel();
+    if (this.face) this.face.dispose();
+    this.children.forEach(child => child.dispose());
   }
 }
 

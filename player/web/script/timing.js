@@ -107,12 +107,50 @@ function poseAt(keyframes, elapsedMs) {
 }
 
 /**
+ * Where a layer that scrolls or spins is, and by how many degrees it has turned.
+ * @param {Motion} motion
+ * @param {number} elapsedMs
+ * @returns {{pose: Pose, turn: number}}
+ */
+function cycleAt({ scroll, spin }, elapsedMs) {
+  const share = (/** @type {number} */ timeMs, /** @type {number} */ periodMs) => remainder(timeMs, periodMs) / Math.max(1, periodMs);
+  const along = (/** @type {number} */ distance) => (scroll && distance * share(elapsedMs, scroll.periodMs)) || 0;
+  return {
+    pose: scroll ? Object.assign({}, REST, { dx: along(scroll.dx), dy: along(scroll.dy) }) : REST,
+    turn: spin ? 360 * share(elapsedMs - remainder(elapsedMs, spin.stepMs), spin.periodMs) : 0,
+  };
+}
+
+/**
+ * How far into its period a time lies. It is never negative.
+ * @param {number} timeMs
+ * @param {number} periodMs
+ */
+function remainder(timeMs, periodMs) {
+  const length = Math.max(1, periodMs);
+  return timeMs - Math.floor(timeMs / length) * length;
+}
+
+/**
+ * The elapsed time of a layer that goes by the time of day, or null while it is hidden, and the wait until its next shift.
+ * @param {Shift[]} shifts
+ * @param {number} nowMs
+ */
+function wallTimeAt(shifts, nowMs) {
+  const next = Math.max(1, shifts.filter(shift => shift.fromMs <= nowMs).length);
+  const originMs = shifts.length > 0 ? shifts[next - 1].originMs : null;
+  return { elapsedMs: originMs === null ? null : nowMs - originMs, shiftsInMs: next < shifts.length ? shifts[next].fromMs - nowMs : Infinity };
+}
+
+/**
  * When the pose next changes: `elapsedMs` itself while it moves, and Infinity once it rests for good.
  * @param {Motion} motion
  * @param {number} elapsedMs
  */
-function nextChange(motion, elapsedMs) {
-  const frames = motion.keyframes.frames;
+function nextChange({ keyframes, spin }, elapsedMs) {
+  if (spin) return elapsedMs - remainder(elapsedMs, spin.stepMs) + Math.max(1, spin.stepMs);
+  if (!keyframes) return elapsedMs;
+  const frames = keyframes.frames;
   const differs = (/** @type {Pose} */ a, /** @type {Pose} */ b) => JSON.stringify(a) !== JSON.stringify(b);
   const to = frames.findIndex((frame, i) => i > 0 && elapsedMs < frame.atMs && differs(frames[i - 1].pose, frame.pose));
   return to < 0 ? Infinity : Math.max(elapsedMs, frames[to - 1].atMs);

@@ -17,6 +17,7 @@ use placard_scene::{Document, Size, Widget};
 use super::Held;
 use crate::{
     blobs,
+    data::Binder,
     db::Tx,
     error::{Error, Result, blocking},
     id::DisplayId,
@@ -71,7 +72,9 @@ impl Programs {
     pub async fn build(&self, display: &Held, screen: &Capabilities) -> Result<Program> {
         let shape = sizes::for_screen(display.kind, screen, self.services.limits.max_canvas_side);
         let now = self.services.clock.now();
-        let (id, mut repertoire) = (display.id.clone(), Repertoire::new(&display.name, shape, display.crop, now));
+        let id = display.id.clone();
+        let mut repertoire =
+            Repertoire::new(&display.name, shape, display.crop, now).bound_by(Binder::for_display(&id));
         let read = move |tx: Tx| {
             let plan = claims::plan(tx, &id, now)?.without_past(now);
             let stack = repertoire.stack_with_taps(tx, &plan)?;
@@ -158,6 +161,10 @@ impl Programs {
         crop: Option<Crop>,
     ) -> Result<Arc<Source>> {
         let key = BlobHash::of(&serde_json::to_vec(&(&document, &assets, size, crop))?);
+        let (kept, now) = (self.sources.get(&key).await, self.services.clock.now());
+        if kept.and_then(|source| source.validity()).is_some_and(|validity| !validity.holds(now.0)) {
+            self.sources.invalidate(&key).await;
+        }
         let make = async {
             Ok::<_, Error>(Arc::new(match size {
                 Some(size) => Source::Composed(self.compose(document, assets, size, crop).await?),

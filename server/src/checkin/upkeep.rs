@@ -1,5 +1,5 @@
 //! Keeps the programs that screens hold in working order: the files that were made for them stay stored, and a
-//! browser's timeline is renewed before it runs short.
+//! browser's timeline and whatever was composed for a time are renewed before they run short.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -25,6 +25,8 @@ const LOOK_EVERY: Duration = Duration::from_mins(1);
 /// A fleet that got its timelines at one time is renewed over this many looks, which is well within a day.
 const LOOKS: u32 = 500;
 const LEAST_AT_ONCE: u32 = 10;
+/// Screens that share a scene are all due at once, and this many of them get it anew at each look.
+const DUE_AT_ONCE: u32 = 1000;
 
 pub struct Upkeep {
     services: Arc<Services>,
@@ -37,6 +39,8 @@ pub struct Upkeep {
 struct Sent {
     scope: Scope,
     at: Time,
+    /// When something in it is to be composed again.
+    renew_at: Option<Time>,
     /// The bitmaps and fonts that no media item owns.
     files: Arc<BTreeSet<BlobHash>>,
 }
@@ -52,7 +56,8 @@ impl Upkeep {
             Source::Composed(composition) => composition.bitmaps(),
         });
         let files = Arc::new(made.map(|blob| blob.hash).collect());
-        let sent = Sent { scope: display.scope(), at: self.services.clock.now(), files };
+        let renew_at = program.contents.values().filter_map(|it| it.source.validity()?.renew_ms).min().map(Time);
+        let sent = Sent { scope: display.scope(), at: self.services.clock.now(), renew_at, files };
         self.unsaved.lock().insert(display.id.clone(), sent);
     }
 
@@ -89,17 +94,23 @@ impl Upkeep {
         self.services.stopping.run_until_cancelled(forever).await;
     }
 
-    /// Gives a new revision to a share of the browsers whose timelines are over a day old, oldest first.
+    /// Gives a new revision to the screens whose compositions are due, and to a share of the browsers whose timelines
+    /// are over a day old, oldest first.
     async fn renew(&self, now: Time) -> Result<()> {
         self.save().await?;
         let renew = move |tx: Tx| {
             // A crash may have lost the note of a first program.
             tx.run("UPDATE displays SET sent_at = $1 WHERE sent_at IS NULL AND report IS NOT NULL", &[&now])?;
+            let sql = "UPDATE displays SET revision = revision + 1, sent_at = $1, renew_at = NULL WHERE id IN (
+                         SELECT id FROM displays WHERE renew_at <= $1 ORDER BY renew_at, id LIMIT $2
+                       ) RETURNING id";
+            let due = tx.all::<DisplayId>(sql, &[&now, &DUE_AT_ONCE])?;
             let count: u32 = tx.one("SELECT count(*) FROM displays WHERE kind = 'web'", &[])?;
             let sql = "UPDATE displays SET revision = revision + 1, sent_at = $1 WHERE id IN (
                          SELECT id FROM displays WHERE kind = 'web' AND sent_at < $2 ORDER BY sent_at, id LIMIT $3
                        ) RETURNING id";
-            tx.all::<DisplayId>(sql, &[&now, &(now - TIMELINE_AGE), &count.div_ceil(LOOKS).max(LEAST_AT_ONCE)])
+            let old = tx.all(sql, &[&now, &(now - TIMELINE_AGE), &count.div_ceil(LOOKS).max(LEAST_AT_ONCE)])?;
+            Ok([due, old].concat())
         };
         let renewed = self.services.db.write(renew).await?;
         self.services.wakes.wake(renewed.iter().map(|id| &**id));
@@ -114,7 +125,8 @@ impl Sent {
         if tx.run("INSERT INTO program_files VALUES ($1, $org) ON CONFLICT DO NOTHING", &[&owner])? > 0 {
             self.files.iter().try_for_each(|hash| blobs::own(tx, &owner, *hash))?;
         }
-        let sql = "UPDATE displays SET files_id = $2, sent_at = $3 WHERE organization_id = $org AND $within(location_id) AND id = $1";
-        tx.run(sql, &[display, &owner, &self.at]).map(drop)
+        let sql = "UPDATE displays SET files_id = $2, sent_at = $3, renew_at = $4
+                   WHERE organization_id = $org AND $within(location_id) AND id = $1";
+        tx.run(sql, &[display, &owner, &self.at, &self.renew_at]).map(drop)
     }
 }

@@ -110,6 +110,18 @@ impl<B> Composition<B> {
         flipbooks.collect()
     }
 
+    /// The flipbooks that count from when it appeared, and not by the time of day.
+    pub fn played_flipbooks(&self) -> Vec<&Flipbook<B>> {
+        fn within<B>(layer: &Layer<B>) -> Vec<&Flipbook<B>> {
+            match &layer.content {
+                LayerContent::Flipbook(flipbook) if layer.clock.is_none() => vec![flipbook],
+                LayerContent::Group(children) if layer.clock.is_none() => children.iter().flat_map(within).collect(),
+                _ => Vec::new(),
+            }
+        }
+        self.layers.iter().flat_map(within).collect()
+    }
+
     /// Every video, from bottom to top.
     pub fn videos(&self) -> Vec<&Video<B>> {
         let videos = self.all_layers().into_iter().filter_map(|layer| match &layer.content {
@@ -175,6 +187,12 @@ impl<B> Layer<B> {
     /// A plain, still layer.
     pub fn new(rect: Rect, content: LayerContent<B>) -> Self {
         Self { rect, radius: 0.0, opacity: 1.0, rotation: 0.0, motion: None, clock: None, content }
+    }
+
+    /// Whether the layer or anything in it goes by the time of day.
+    pub fn tells_time(&self) -> bool {
+        self.clock.is_some()
+            || matches!(&self.content, LayerContent::Group(children) if children.iter().any(Self::tells_time))
     }
 
     /// Whether neither the layer nor anything in it ever moves.

@@ -90,6 +90,11 @@ fn full_volume() -> u8 {
 }
 
 impl Source {
+    /// The time for which the server composed it, if that matters.
+    pub fn validity(&self) -> Option<crate::Validity> {
+        if let Self::Composed(composition) = self { composition.validity } else { None }
+    }
+
     /// The files that must be at hand before this can be shown.
     pub fn blobs(&self) -> Vec<BlobRef> {
         match self {

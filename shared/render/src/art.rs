@@ -33,6 +33,7 @@ type Slot = OnceLock<Option<Arc<Bitmap>>>;
 struct Book {
     size: Size,
     count: usize,
+    is_kept_whole: bool,
     paint: Box<dyn Fn(usize) -> Option<Arc<Bitmap>> + Send + Sync>,
     kept: Mutex<BTreeMap<usize, Arc<Slot>>>,
 }
@@ -44,8 +45,18 @@ impl Art {
         size: Size,
         paint: impl Fn(usize) -> Option<Arc<Bitmap>> + Send + Sync + 'static,
     ) -> Vec<Self> {
-        let book = Arc::new(Book { size, count, paint: Box::new(paint), kept: Mutex::default() });
-        (0..count).map(|index| Self(Source::Frame(book.clone(), index))).collect()
+        let is_kept_whole = count.saturating_mul(size.area()) <= KEPT_WHOLE;
+        Book { size, count, is_kept_whole, paint: Box::new(paint), kept: Mutex::default() }.frames()
+    }
+
+    /// The same for frames that come round so seldom that they are not worth keeping, however small they are.
+    pub(crate) fn passing_frames(
+        count: usize,
+        size: Size,
+        paint: impl Fn(usize) -> Option<Arc<Bitmap>> + Send + Sync + 'static,
+    ) -> Vec<Self> {
+        Book { size, count, is_kept_whole: count <= KEPT_FRAMES, paint: Box::new(paint), kept: Mutex::default() }
+            .frames()
     }
 
     /// Width and height.
@@ -87,7 +98,7 @@ impl Art {
     pub(crate) fn keep_with(&self, next: Option<&Self>) {
         let Source::Frame(book, index) = &self.0 else { return };
         let is_next = |other: usize| matches!(next, Some(Self(Source::Frame(_, next))) if *next == other);
-        if !book.is_kept_whole() {
+        if !book.is_kept_whole {
             book.kept.lock().retain(|other, _| [0, *index].contains(other) || is_next(*other));
         }
     }
@@ -96,7 +107,7 @@ impl Art {
     pub(crate) fn held_pixels(&self) -> usize {
         let frames = match &self.0 {
             Source::Painted(_) => 1,
-            Source::Frame(book, _) if book.is_kept_whole() => book.count,
+            Source::Frame(book, _) if book.is_kept_whole => book.count,
             Source::Frame(..) => KEPT_FRAMES,
         };
         frames * self.size().area()
@@ -111,8 +122,9 @@ impl Book {
         (kept.entry(index).or_default().clone(), is_new)
     }
 
-    fn is_kept_whole(&self) -> bool {
-        self.count.saturating_mul(self.size.area()) <= KEPT_WHOLE
+    fn frames(self) -> Vec<Art> {
+        let book = Arc::new(self);
+        (0..book.count).map(|index| Art(Source::Frame(book.clone(), index))).collect()
     }
 }
 

@@ -86,13 +86,19 @@ impl Composer {
             let behind = is_looking.then(|| average(&sketch, place.frame(placed.frame), sketch_area));
             let behind = behind.flatten().unwrap_or(background);
             let name = || placed.widget.id.as_deref().unwrap_or(placed.widget.config.widget_type());
-            let may_move = pile.kept_pixels < MOVING_SCREENS * size.area().max(1920 * 1080);
+            let allowance = MOVING_SCREENS * size.area().max(1920 * 1080);
+            let may_move = pile.kept_pixels < allowance;
             if !may_move && placed.widget.enter.is_some() {
                 faults.push(format!("The widget {} appears at once: too many large widgets enter", name()));
             }
             let painted = stage.layers(placed, behind, may_move);
             occasion.notes.iter().for_each(|notes| notes.close(behind, painted.as_deref().unwrap_or_default()));
             match painted {
+                // A clock that stood still would be wrong, so it may take as much again, and is then left out.
+                Ok(layers) if layers.iter().any(Layer::tells_time) => match pile.kept_pixels < 2 * allowance {
+                    true => layers.into_iter().for_each(|layer| pile.push(layer)),
+                    false => faults.push(format!("The widget {} is left out: too many large widgets move", name())),
+                },
                 Ok(layers) if !may_move && !layers.iter().all(Layer::is_still) => {
                     faults.push(format!("The widget {} stands still: too many videos or large widgets move", name()));
                     merged(&layers, screen).into_iter().for_each(|layer| pile.push(layer));
@@ -153,7 +159,7 @@ impl Stage<'_> {
             is_sketch,
         };
 
-        let mut layers = paint::widget(&widget.config, &surface)?;
+        let mut layers = paint::placed(&widget.config, &surface)?;
         let has_own_timing = layers.iter().any(|layer| layer.motion.is_some() || layer.clock.is_some());
         if (layers.len() > 1 || has_own_timing) && (moves || rotation != 0.0 || widget.opacity < 1.0) {
             layers = Vec::from_iter(if layers.iter().all(Layer::is_still) {

@@ -52,6 +52,13 @@ impl Zone {
         self.instants(wall).1
     }
 
+    /// How far its clocks are ahead of universal time from `from_ms` on, and after each change before `to_ms`.
+    pub fn offsets(&self, from_ms: i64, to_ms: i64) -> impl Iterator<Item = (i64, i64)> {
+        let changes = self.0.following(instant(from_ms)).map(|change| change.timestamp().as_millisecond());
+        let times = std::iter::once(from_ms).chain(changes.take_while(move |time_ms| *time_ms < to_ms));
+        times.map(|time_ms| (time_ms, i64::from(self.0.to_offset(instant(time_ms)).seconds()) * 1000))
+    }
+
     fn instants(&self, wall: DateTime) -> (i64, i64) {
         let ambiguous = self.0.to_ambiguous_timestamp(wall);
         let beyond = if wall.year() > 0 { Timestamp::MAX } else { Timestamp::MIN };

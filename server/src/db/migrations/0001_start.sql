@@ -540,6 +540,7 @@ CREATE TABLE scene_versions (
 -- `revision` grows with every change to the display's program, and `version` with every edit of its record. `report` is
 -- from its last check-in, as `health` is. `mismatch_since` is set while its captures are not what it should show.
 -- `sent_at` is when its screen last got a program or was told to fetch one, and `files_id` owns the files made for that.
+-- `renew_at` is when something in that program is to be composed again.
 CREATE TABLE displays (
   id TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL REFERENCES organizations,
@@ -557,6 +558,7 @@ CREATE TABLE displays (
   revision BIGINT NOT NULL DEFAULT 1,
   version BIGINT NOT NULL DEFAULT 1,
   sent_at BIGINT,
+  renew_at BIGINT,
   files_id TEXT,
   secret_hash TEXT UNIQUE,
   connected_at BIGINT,
@@ -568,6 +570,7 @@ CREATE TABLE displays (
   health TEXT,
   mismatch_since BIGINT
 );
+CREATE INDEX displays_due ON displays (renew_at, id) WHERE renew_at IS NOT NULL;
 CREATE INDEX displays_listed ON displays (organization_id, id);
 CREATE INDEX displays_by_location ON displays (location_id);
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use placard_program::{BlobHash, Composition, Layer, LayerContent, Pose};
+use placard_program::{BlobHash, Composition, Layer, LayerContent, Motion, Pose};
 use placard_render::{Bitmap, cpu};
 use placard_scene::{Rect, Size};
 
@@ -22,7 +22,7 @@ const POSES: u32 = 16;
 
 pub struct Signature {
     pub picture: Arc<Bitmap>,
-    /// Videos, and whatever moves or is about to change.
+    /// Videos, and whatever moves, tells the time or is about to change.
     pub unsteady: Vec<Rect>,
 }
 
@@ -64,15 +64,19 @@ impl Survey<'_> {
 
     fn outline(&mut self, shot: &Shot, size: Size) -> Result<Arc<Composition<()>>> {
         let key = BlobHash::of(&serde_json::to_vec(&(&shot.document, &shot.assets, shot.crop, size))?);
-        self.key += &key.to_string();
         let studio = &self.services.studio;
+        if studio.outlines.get(&key).and_then(|kept| kept.validity).is_some_and(|validity| !validity.holds(shot.at.0)) {
+            studio.outlines.invalidate(&key);
+        }
         let compose = || {
             let (media, fonts) = shot.assets.open(self.services);
             let composed = studio.composer.compose_part(&shot.document, &fonts, &media, size, shot.crop, shot.at.0);
             let Ok(outline) = composed.composition.try_map(|_| Ok::<_, std::convert::Infallible>(()));
             Arc::new(outline)
         };
-        Ok(studio.outlines.get_with(key, compose))
+        let outline = studio.outlines.get_with(key, compose);
+        self.key += &format!("{key} {:?}", outline.validity);
+        Ok(outline)
     }
 
     /// The unsteady parts of some layers, in their parent's coordinates and within its `clip`.
@@ -82,7 +86,7 @@ impl Survey<'_> {
         let mut parts = Vec::new();
         for layer in layers {
             let (bounds, own) = (layer.rect.turned_bounds(layer.rotation), layer.rect.size().rect());
-            if let Some(swept) = swept(layer, span) {
+            if let Some(swept) = timed(layer).or_else(|| swept(layer, span)) {
                 parts.push(swept);
                 continue;
             }
@@ -107,6 +111,15 @@ impl Survey<'_> {
         }
         Ok(parts.into_iter().map(|part| part.intersection(clip)).filter(|part| !part.is_empty()).collect())
     }
+}
+
+/// All that a layer can touch, if it goes by the time of day.
+fn timed(layer: &Layer<()>) -> Option<Rect> {
+    let (rect, diagonal) = (layer.rect, layer.rect.w.hypot(layer.rect.h));
+    layer.clock.as_ref().map(|_| match layer.motion {
+        Some(Motion::Spin { .. }) => Rect::around(rect.center(), diagonal, diagonal),
+        _ => rect.turned_bounds(layer.rotation),
+    })
 }
 
 /// All that a layer can touch between two times, unless it has come to rest for good before them.

@@ -43,6 +43,26 @@ async fn a_timeline_is_renewed_daily_and_a_stack_is_not() {
 }
 
 #[tokio::test]
+async fn what_was_composed_for_a_time_is_composed_and_sent_again_when_due() {
+    let app = TestApp::start().await;
+    let scene = app.scene("Time", showing("text", json!({ "content": "{{now.time}}", "fontSize": 20 }))).await;
+    let (mut old_player, _) = Screen::paired(&app, json!({ "name": "Player", "contentId": scene })).await;
+    old_player.report.capabilities.widgets.retain(|widget| widget != "text");
+    let mut screens = [old_player, Screen::connected(&app, Some(&scene)).await.0];
+    app.clock.advance(Duration::from_mins(2));
+    let validity = |program: Program| program.contents[&scene].source.validity().unwrap();
+    let mut due_ms = 0;
+    for screen in &mut screens {
+        due_ms = validity(screen.program().await).renew_ms.unwrap();
+    }
+    app.clock.advance(Duration::from_hours(2) + Duration::from_mins(2));
+    for screen in &mut screens {
+        let renewed = eventually("a new program", async || screen.wait_for_news().await.unwrap().program).await;
+        assert!(validity(renewed).made_ms >= due_ms);
+    }
+}
+
+#[tokio::test]
 async fn many_timelines_are_renewed_a_few_at_a_time() {
     let (app, mut browsers) = (TestApp::start().await, Vec::new());
     let scene = app.scene("Red", samples::plain("red")).await;

@@ -1,6 +1,6 @@
 //! The vectors that also test the web display's script. Their fractions are exact in binary, so results are too.
 
-use placard_program::{Changeover, Flipbook, Keyframes, Loop, Motion, Pose, Timeline};
+use placard_program::{Changeover, Flipbook, Keyframes, Loop, Motion, Pose, Timeline, WallTime};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -45,6 +45,24 @@ fn poses_and_when_they_next_change() {
         let elapsed_ms = parse(&case["elapsedMs"]);
         assert_eq!(motion.pose(elapsed_ms), parse::<Pose>(&case["pose"]), "{case}");
         assert_eq!(motion.next_change(elapsed_ms), case["nextChange"].as_f64(), "{case}");
+    }
+}
+
+#[test]
+fn scrolls_and_spins() {
+    for case in cases("cycles") {
+        let (motion, elapsed_ms): (Motion, _) = (parse(&case["motion"]), parse(&case["elapsedMs"]));
+        let pose = Pose { dx: parse(&case["dx"]), dy: parse(&case["dy"]), ..Pose::REST };
+        let found = (motion.pose(elapsed_ms), motion.turn(elapsed_ms), motion.next_change(elapsed_ms));
+        assert_eq!(found, (pose, parse(&case["turn"]), case["nextChange"].as_f64()), "{}", case["case"]);
+    }
+}
+
+#[test]
+fn wall_times() {
+    for case in cases("wallTimes") {
+        let found = parse::<WallTime>(&case["shifts"]).at(parse(&case["nowMs"]));
+        assert_eq!(found, (case["elapsedMs"].as_f64(), case["shiftsInMs"].as_f64()), "{}", case["case"]);
     }
 }
 

@@ -99,7 +99,7 @@ impl Fonts {
     /// The files that a scene's text and its videos' captions are drawn with, in this set's order.
     pub fn needed_by(&self, document: &Document, media: &MediaSet) -> Vec<Bytes> {
         let texts = document.widgets.iter().flat_map(|widget| match &widget.config {
-            Config::Text(text) => vec![text.clone()],
+            Config::Text(text) => crate::paint::now::wording(text, &document.locale.clone().unwrap_or_default()),
             Config::Video(video) => {
                 Vec::from_iter(media.get(&video.media_id).and_then(crate::paint::captions::wording))
             }

@@ -239,6 +239,16 @@ fn frames() -> Vec<(String, Frame)> {
     let bleeding =
         scene("#334155", &[widget("shape", [-50, 50, 200, 200], json!({ "shape": "ellipse", "fill": "gold" }))]);
     add("fitted-canvas", Frame::settled(&compose_with(&bleeding, &FONTS, Size::new(300, 120))));
+    let dark = json!({ "backgroundColor": "#0f172a", "cornerRadius": 12 });
+    let timed = [
+        widget("clock", [6, 6, 170, 70], with(json!({ "label": "London" }), dark.clone())),
+        widget("clock", [184, 4, 112, 112], json!({ "style": "analogue", "showSeconds": true })),
+        widget("date", [6, 80, 170, 30], json!({})),
+        widget("countdown", [6, 118, 288, 50], json!({ "to": "2030-06-01" })),
+        widget("ticker", [6, 172, 288, 24], with(json!({ "label": "News", "items": ["Open late", "Tours"] }), dark)),
+    ];
+    let now_ms = crate::clocks::ms("2030-05-06T13:47:25Z");
+    add("times", Frame::settled(&crate::clocks::made(&scene("white", &timed), now_ms)));
     // Han characters come from the machine; the tests' packages include Noto Sans CJK.
     let han = scene(
         "white",
