@@ -129,9 +129,10 @@ pub(crate) fn mention(schema: &mut Value) {
     schema.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten().for_each(mention);
 }
 
-fn alternatives(schema: &Value) -> impl Iterator<Item = &Value> {
+/// The schema and all that it allows instead, at any depth.
+fn alternatives(schema: &Value) -> std::vec::IntoIter<&Value> {
     let listed = ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array());
-    listed.flatten().chain([schema])
+    listed.flatten().flat_map(alternatives).chain([schema]).collect::<Vec<_>>().into_iter()
 }
 
 fn is_reference(text: &str) -> bool {
