@@ -47,6 +47,7 @@ fn table() -> Vec<Entry> {
         access::operations,
         scenes::operations,
         media::operations,
+        crate::data::operations,
         displays::operations,
         programs::operations,
         programs::takeovers::operations,
@@ -98,6 +99,7 @@ impl Server {
             limits: settings.limits.clone(),
             trusted_proxies: settings.trusted_proxy.clone(),
             allowed_origins: settings.allow_origin.clone(),
+            weather_url: settings.weather_url.clone(),
             wakes: Wakes::default(),
             stopping: CancellationToken::new(),
             db,
@@ -190,6 +192,7 @@ impl Server {
         let (served, ..) = tokio::join!(
             serving,
             media::work(services),
+            crate::data::work(services),
             fleet::matching::work(&self.pipeline.services),
             programs::takeovers::work(services),
             fleet::telling::work(services),

@@ -62,6 +62,7 @@ ids! {
     ContentId,
     CorrelationId = "req",
     CredentialId = "key",
+    DataSourceId = "dat",
     DeliveryId = "dlv",
     DisplayId = "dsp",
     EventId = "evt",

@@ -13,6 +13,7 @@ mod portal;
 // `scenes`, `programs`, `fleet`, `checkin`, `reviews`, `restoring`.
 mod access;
 mod checkin;
+mod data;
 mod displays;
 mod fleet;
 mod media;

@@ -5,7 +5,7 @@ use std::{
     net::{IpAddr, SocketAddr},
     path::Path,
     sync::{Arc, LazyLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, ensure};
@@ -15,6 +15,7 @@ use ipnet::IpNet;
 use reqwest::{
     Certificate, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
+    header::{HeaderMap, LOCATION},
     redirect,
 };
 use url::{Host, Url};
@@ -150,6 +151,31 @@ impl Outbound {
         Ok(self.get_with(&self.direct, url, time).await?.1)
     }
 
+    /// A file with the headers of its answer. `secrets` follow no redirect to another host, port or scheme.
+    pub async fn get_with_secrets(
+        &self,
+        mut url: Url,
+        mut secrets: HeaderMap,
+        time: Duration,
+    ) -> Result<(HeaderMap, impl Stream<Item = Result<Bytes>> + use<>)> {
+        let deadline = Instant::now() + time;
+        for _ in 0..=MAX_REDIRECTS {
+            self.check(&url)?;
+            let request = self.direct.get(url.clone()).timeout(deadline.saturating_duration_since(Instant::now()));
+            let response = request.headers(secrets.clone()).send().await.map_err(explained)?;
+            let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+            let Some(next) = location.and_then(|to| url.join(&String::from_utf8_lossy(to.as_bytes())).ok()) else {
+                let response = successful(response)?;
+                return Ok((response.headers().clone(), response.bytes_stream().map_err(explained)));
+            };
+            if next.origin() != url.origin() {
+                secrets.clear();
+            }
+            url = next;
+        }
+        Err(Kind::InvalidInput.because("The address redirects without end.", "Give a link to the file itself."))
+    }
+
     async fn get_with(
         &self,
         client: &reqwest::Client,
@@ -157,11 +183,7 @@ impl Outbound {
         time: Duration,
     ) -> Result<(Option<u64>, impl Stream<Item = Result<Bytes>> + use<>)> {
         self.check(&url)?;
-        let response = client.get(url).timeout(time).send().await.map_err(explained)?;
-        if !response.status().is_success() {
-            let message = format!("The address answers {}.", response.status());
-            return Err(Kind::InvalidInput.because(message, "Give a link that needs no sign-in, to the file itself."));
-        }
+        let response = successful(client.get(url).timeout(time).send().await.map_err(explained)?)?;
         Ok((response.content_length(), response.bytes_stream().map_err(explained)))
     }
 
@@ -225,6 +247,14 @@ impl Resolve for Guard {
         let guard = self.clone();
         Box::pin(async move { Ok(Box::new(guard.look_up(name.as_str(), 0).await?.into_iter()) as Addrs) })
     }
+}
+
+fn successful(response: reqwest::Response) -> Result<reqwest::Response> {
+    if response.status().is_success() {
+        return Ok(response);
+    }
+    let message = format!("The address answers {}.", response.status());
+    Err(Kind::InvalidInput.because(message, "Give a link that needs no sign-in, to the file itself."))
 }
 
 fn certificates(file: &Path) -> anyhow::Result<Vec<Certificate>> {

@@ -28,10 +28,11 @@ pub enum BinKind {
     Playlist,
     Schedule,
     Display,
+    DataSource,
 }
 
 impl BinKind {
-    pub const ALL: &[Self] = &[Self::Scene, Self::Media, Self::Playlist, Self::Schedule, Self::Display];
+    pub const ALL: &[Self] = &[Self::Scene, Self::Media, Self::Playlist, Self::Schedule, Self::Display, Self::DataSource];
 
     fn table(self) -> &'static str {
         match self {
@@ -40,6 +41,7 @@ impl BinKind {
             Self::Playlist => "playlists",
             Self::Schedule => "schedules",
             Self::Display => "displays",
+            Self::DataSource => "data_sources",
         }
     }
 
@@ -50,6 +52,7 @@ impl BinKind {
             Self::Playlist => "playlist",
             Self::Schedule => "schedule",
             Self::Display => "display",
+            Self::DataSource => "data source",
         }
     }
 }

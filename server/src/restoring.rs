@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     clock::Time,
+    data,
     db::Json,
     displays,
     error::{Error, Result},
@@ -37,6 +38,7 @@ fn permissions(kind: BinKind) -> (Permission, Permission) {
         BinKind::Playlist => (PlaylistView, PlaylistCreate),
         BinKind::Schedule => (ScheduleView, ScheduleCreate),
         BinKind::Display => (DisplayView, DisplayCreate),
+        BinKind::DataSource => (DataView, DataCreate),
     }
 }
 
@@ -117,6 +119,7 @@ impl Change for RestoreDeleted {
             BinKind::Media => media::restore(cx, id, rows)?,
             BinKind::Playlist => programs::restore_playlist(cx, id, rows)?,
             BinKind::Display => displays::restore(cx, id, rows)?,
+            BinKind::DataSource => data::restore(cx, id, rows)?,
         }
         cx.replaced(kind.noun(), id, &binned.name);
         cx.went_live([&**id]);

@@ -38,6 +38,7 @@ pub struct Services {
     pub wakes: Wakes,
     /// Every address that the server hands out comes from this one.
     pub public_url: Url,
+    pub weather_url: Url,
     pub trusted_proxies: Vec<ipnet::IpNet>,
     /// Origins beside its own and loopback whose pages may call MCP.
     pub allowed_origins: Vec<String>,

@@ -41,6 +41,9 @@ pub struct Settings {
     /// The Chromium that takes snapshots of web pages [default: the one on PATH]
     #[arg(long, value_name = "FILE")]
     pub chromium: Option<PathBuf>,
+    /// The forecast address of Open-Meteo, or of your own copy of it; it may carry an `apikey`
+    #[arg(long, value_name = "URL", default_value = "https://api.open-meteo.com/v1/forecast")]
+    pub weather_url: Url,
     /// The origin of a page or app, such as https://chat.example.org, that may call MCP; repeat it for more
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_origin: Vec<String>,
@@ -106,6 +109,15 @@ pub struct Limits {
     /// The largest file from a URL
     #[arg(long, value_name = "BYTES", default_value_t = 500_000_000)]
     pub max_import_bytes: u64,
+    /// The largest file or table of a data source
+    #[arg(long, value_name = "BYTES", default_value_t = 10_000_000)]
+    pub max_data_bytes: u64,
+    /// The most rows in a data source's spreadsheet
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    pub max_data_rows: usize,
+    /// The longest that fetching a data source may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 25)]
+    pub max_data_seconds: u64,
     /// The most pages in a document
     #[arg(long, value_name = "N", default_value_t = placard_media::intake::Limits::default().max_pages)]
     pub max_pages: u32,

@@ -17,6 +17,9 @@ use crate::{
     operation::{Context, Entry},
 };
 
+/// What `uses` records for a scene that shows something of its display's location.
+pub const BOUND: &str = "binding:location";
+
 pub fn operations() -> Vec<Entry> {
     vec![
         Entry::query::<reading::ListLocations>(),

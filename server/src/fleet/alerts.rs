@@ -105,7 +105,7 @@ impl AlertKind {
     /// Whether a caller may know of what it concerns.
     pub fn is_shown_to(self, caller: &Caller) -> bool {
         caller.has(match self {
-            Self::StaleData => Permission::SceneView,
+            Self::StaleData => Permission::DataView,
             Self::ReachDropped => Permission::CampaignView,
             _ => Permission::DisplayView,
         })

@@ -31,6 +31,7 @@ const ADDRESSES: &[Address] = &[
     at("groups", "Display groups", "list_groups", "The groups of displays that a target can name."),
     at("scenes", "Scenes", "list_scenes", "Each scene with its draft and its published version."),
     at("media", "Media", "list_media", "Pictures, videos, documents, sounds and fonts."),
+    at("data-sources", "Data sources", "list_data_sources", "What scenes can bind to, and whether each is fresh."),
     at("playlists", "Playlists", "list_playlists", "Each playlist with its items."),
     at("schedules", "Schedules", "list_schedules", "What plays at which times."),
     at("emergency-templates", "Emergency templates", "list_emergency_templates", "What trigger_emergency can show."),

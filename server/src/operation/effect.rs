@@ -32,6 +32,7 @@ pub struct Context<'a> {
     pub services: &'a Services,
     pub(super) is_approved: bool,
     is_exempt: bool,
+    is_repeatable: bool,
     required: Vec<Permission>,
     premises: BTreeMap<String, String>,
     /// The change that an approval has run.
@@ -130,6 +131,7 @@ pub(super) struct Settled {
     /// Those that got a new program.
     pub renewed: Vec<String>,
     pub is_exempt: bool,
+    pub is_repeatable: bool,
     pub required: Vec<Permission>,
     pub premises: BTreeMap<String, String>,
     /// For an approval, what it applied.
@@ -158,6 +160,7 @@ impl<'a> Context<'a> {
             services,
             is_approved: false,
             is_exempt: false,
+            is_repeatable: false,
             required: Vec::new(),
             premises: BTreeMap::new(),
             adopted: None,
@@ -244,6 +247,11 @@ impl<'a> Context<'a> {
         self.is_exempt = true;
     }
 
+    /// Has the same call run again rather than count as a retry, as what it does depends on the world outside.
+    pub fn never_replayed(&mut self) {
+        self.is_repeatable = true;
+    }
+
     /// Makes another change's effect this one's.
     pub(super) fn adopt(&mut self, did: Settled) {
         self.adopted = Some(Box::new(did));
@@ -316,7 +324,7 @@ impl<'a> Context<'a> {
         let (created, displays) = (Vec::from_iter(self.created), texts(self.reached));
         let objects: Vec<_> = created.iter().cloned().chain(self.replaced).collect();
         let touched = objects.iter().chain(&altered).chain(&displays).cloned().chain(self.touched).collect();
-        let Self { effect, is_exempt, required, premises, queues, .. } = self;
+        let Self { effect, is_exempt, is_repeatable, required, premises, queues, .. } = self;
         let (renewed, proposal) = (texts(renewed), None);
         Ok(Settled {
             effect,
@@ -326,6 +334,7 @@ impl<'a> Context<'a> {
             displays,
             renewed,
             is_exempt,
+            is_repeatable,
             required,
             premises,
             proposal,

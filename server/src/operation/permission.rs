@@ -146,6 +146,10 @@ permissions! {
         MediaCreate = "media.create", Propose, Editor;
         MediaUpdate = "media.update", Propose, Editor;
         MediaDelete = "media.delete", Manage, Editor;
+        DataView = "data.view", Read, Viewer;
+        DataCreate = "data.create", Propose, Editor;
+        DataUpdate = "data.update", Propose, Editor;
+        DataDelete = "data.delete", Manage, Editor;
     }
     Some(Area::Displays) => {
         DisplayView = "display.view", Read, Viewer;

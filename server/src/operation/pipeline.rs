@@ -271,7 +271,7 @@ impl Asked<'_> {
         }
         audit::record(tx, call, &author, spec.name, &did)?;
         replay::outdate(tx, &did.touched)?;
-        if let Some(replay) = replay {
+        if let Some(replay) = replay.filter(|replay| replay.has_key || !did.is_repeatable) {
             replay.keep(tx, now, &First::Result(result.clone()), &did.touched)?;
         }
         Ok((Outcome::Executed { result, is_replay: false }, [did.touched, did.queues].concat()))

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     clock::Time,
+    data::Binder,
     db::Tx,
     displays,
     error::Result,
@@ -74,11 +75,12 @@ impl Query for RenderDisplay {
         call.services.presence.save_news().await?;
         let (now, max_side) = (call.services.clock.now(), call.services.limits.max_canvas_side);
         let at = explain::asked("at", at, now)?;
+        let binder = Binder::for_caller(&call.caller, Some(display_id.clone()));
         let read = move |tx: Tx| {
             let display = displays::get(tx, &display_id, now)?;
             let (screen, crop) = screen(tx, &display_id)?;
             let screen = screen.within(max_side);
-            let mut repertoire = Repertoire::new(&display.name, screen, crop, at);
+            let mut repertoire = Repertoire::new(&display.name, screen, crop, at).bound_by(binder);
             let situation = Situation::of(tx, &display_id, &mut repertoire)?;
             let picture = &repertoire.pictures[&situation.item.content_id];
             // People ask about the very moment that something begins, when its widgets have yet to enter.

@@ -13,8 +13,10 @@ use super::{
 use crate::{
     access::locations,
     clock::Time,
+    data::Binder,
+    displays,
     error::{Kind, Result},
-    id::SceneId,
+    id::{DisplayId, SceneId},
     operation::{Call, Class, Permission, Query, Spec},
     scenes::{
         self, Chosen, Written,
@@ -35,6 +37,8 @@ pub struct RenderScene {
     document: Option<Written>,
     /// A scene from list_starter_scenes, in place of either.
     starter_id: Option<StarterId>,
+    /// Draws it with this display's name, location, time zone and rows of data. Left out, samples stand in.
+    display_id: Option<DisplayId>,
     /// Draws the scene's draft rather than its published version.
     #[serde(default)]
     draft: bool,
@@ -69,12 +73,18 @@ impl Query for RenderScene {
     type Output = Rendered;
 
     async fn answer(self, call: &Call) -> Result<Rendered> {
-        let Self { scene_id, document, starter_id, draft, width, at, format } = self;
+        let Self { scene_id, document, starter_id, display_id, draft, width, at, format } = self;
         let document = starters::or_starter(document, starter_id)?;
         let (services, limit, pin) = (Arc::clone(&call.services), call.image_limit, call.caller.scope.pin.clone());
+        if display_id.is_some() {
+            call.caller.require(Permission::DisplayView, "Drawing a scene for a display")?;
+        }
+        let mut binder = Binder::for_caller(&call.caller, display_id.clone());
         let (shot, size, chosen) = call
             .read(move |tx| {
-                let (document, chosen) = scenes::choose(tx, &services, scene_id, document, draft)?;
+                let display = display_id.map(|id| displays::get(tx, &id, services.clock.now())).transpose()?;
+                let (mut document, chosen) = scenes::choose(tx, &services, scene_id, document, draft)?;
+                let chosen = chosen.with_measured(binder.bind(tx, &mut document)?);
                 let (size, max_side) = (limit.size(document.canvas.size(), width), services.limits.max_canvas_side);
                 if size.width.max(size.height) > max_side {
                     let message = format!(
@@ -88,12 +98,12 @@ impl Query for RenderScene {
                     Some(Moment::At(time)) => ZoneTime::At(Time(time.as_millisecond())),
                     _ => ZoneTime::FromTheTop(now),
                 };
-                let mut repertoire = Repertoire::new("", size, None, now);
+                let mut repertoire = Repertoire::new("", size, None, now).bound_by(binder);
                 let picture = repertoire.picture_of(tx, document)?;
-                let zone = if picture.zones.is_empty() {
-                    placard_program::Zone::UTC
-                } else {
-                    locations::setting(tx, pin.as_ref())?.zone
+                let zone = match display {
+                    Some(display) => display.time_zone,
+                    None if picture.zones.is_empty() => placard_program::Zone::UTC,
+                    None => locations::setting(tx, pin.as_ref())?.zone,
                 };
                 Ok((Shot::of(tx, &repertoire, &picture, at.and_then(Moment::elapsed_ms), (&zone, time))?, size, chosen))
             })

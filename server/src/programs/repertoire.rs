@@ -17,6 +17,7 @@ use super::{
 use crate::{
     clock::Time,
     content::{self, Body, Published, Sequence, SequenceItem},
+    data::Binder,
     db::Tx,
     error::Result,
     id::ContentId,
@@ -33,6 +34,8 @@ pub struct Repertoire {
     name: String,
     screen: Size,
     crop: Option<Crop>,
+    /// Without one, scenes stay as they were written, which is enough to tell what plays when.
+    binder: Option<Binder>,
     pub now: Time,
     pub playlists: Playlists,
     /// By the name that an item gives as its `content_id`.
@@ -97,7 +100,12 @@ impl Look {
 impl Repertoire {
     /// For a display of this name, upright size and place in a video wall.
     pub fn new(name: &str, screen: Size, crop: Option<Crop>, now: Time) -> Self {
-        Self { name: name.into(), screen, crop, now, playlists: Playlists::default(), pictures: BTreeMap::new() }
+        Self { name: name.into(), screen, crop, binder: None, now, playlists: Playlists::default(), pictures: BTreeMap::new() }
+    }
+
+    /// The same, with its scenes bound to their data.
+    pub fn bound_by(self, binder: Binder) -> Self {
+        Self { binder: Some(binder), ..self }
     }
 
     /// For working out what plays when, which is the same on any screen.
@@ -209,7 +217,8 @@ impl Repertoire {
             Body::Playlist(_) => {
                 return Ok(Some(Entry { id, when, plays: Plays::Playlist(self.add(tx, &content_id, look)?) }));
             }
-            Body::Scene(document) => {
+            Body::Scene(mut document) => {
+                self.binder.as_mut().map(|binder| binder.bind(tx, &mut document)).transpose()?;
                 let media = Lookup::of(tx, document.media_ids(), self.now)?;
                 (document, media)
             }

@@ -86,6 +86,7 @@ impl Query for GetReview {
             // The values of request headers are tokens.
             let headers = stored.input.get_mut("headers").and_then(Value::as_object_mut);
             headers.into_iter().flat_map(Map::values_mut).for_each(|value| *value = "(hidden)".into());
+            crate::data::conceal(&review.operation, &mut stored.input);
             let mut outdated = stored.basis.outdated(tx)?;
             if is_pinned && !outdated.is_empty() {
                 // The names may be those of another location's displays.

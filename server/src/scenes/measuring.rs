@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::checking;
 use crate::{
     access::organizations::Organization,
+    data::Binder,
     db::Tx,
     error::{Kind, Result},
     media::{Assets, Lookup},
@@ -82,29 +83,35 @@ async fn examine(
     call: &Call,
     find: impl FnOnce(Tx) -> Result<Value> + Send + 'static,
 ) -> Result<(Value, Vec<Finding>, Vec<Finding>)> {
-    let services = Arc::clone(&call.services);
+    let (services, binder) = (Arc::clone(&call.services), Binder::for_caller(&call.caller, None));
     let (written, findings, shown) = call
         .read(move |tx| {
             let written = find(tx)?;
             Ok(match checking::check(tx, &services, &written)? {
-                Ok(accepted) => (written, accepted.findings, Some(as_shown(tx, &services, accepted.document)?)),
+                Ok(accepted) => (written, accepted.findings, Some(as_shown(tx, &services, binder, accepted.document)?)),
                 Err(blocked) => (written, blocked.findings, None),
             })
         })
         .await?;
-    let Some((document, assets)) = shown else { return Ok((written, findings, Vec::new())) };
+    let Some((document, assets, unresolved)) = shown else { return Ok((written, findings, Vec::new())) };
     let services = Arc::clone(&call.services);
     let measured = call.services.studio.work(move |studio| {
         let (media, fonts) = assets.open(&services);
         Ok(studio.composer.check(&document, &fonts, &media, services.clock.now().0))
     });
-    Ok((written, findings, measured.await?))
+    Ok((written, findings, [unresolved, measured.await?].concat()))
 }
 
-/// A document as a preview draws it, with its files.
-fn as_shown(tx: Tx, services: &Services, mut document: Document) -> Result<(Document, Assets)> {
+/// A document as a preview draws it, with its files, and the bindings that come to nothing.
+fn as_shown(
+    tx: Tx,
+    services: &Services,
+    mut binder: Binder,
+    mut document: Document,
+) -> Result<(Document, Assets, Vec<Finding>)> {
     super::apps::leave_out_uninstalled(tx, &mut document)?;
+    let unresolved = binder.check(tx, &mut document)?;
     let now = services.clock.now();
     let assets = Lookup::of(tx, document.media_ids(), now)?.assets(tx, &document, now)?;
-    Ok((document, assets))
+    Ok((document, assets, unresolved))
 }

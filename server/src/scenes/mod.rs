@@ -52,10 +52,11 @@ pub fn operations() -> Vec<Entry> {
     ]
 }
 
-/// The keys in the table of uses for what a document refers to by name: fonts, apps and the brand kit.
+/// The keys in the table of uses for what a document refers to by name: fonts, apps, data and the brand kit.
 fn named_keys(written: &Value, document: &placard_scene::Document) -> Vec<String> {
     let kit = placard_scene::Brand::is_named_in(written).then(|| brand::KEY.to_owned());
-    crate::media::font_keys(document).into_iter().chain(apps::keys(document)).chain(kit).collect()
+    let data = crate::data::used_names(document);
+    crate::media::font_keys(document).into_iter().chain(apps::keys(document)).chain(data).chain(kit).collect()
 }
 
 /// Keeps a credential for one location from changing what all share. `subject` begins the message.

@@ -27,6 +27,7 @@ pub const REFERENCES: &[&str] = &[
     "sceneId",
     "contentId",
     "mediaId",
+    "dataSourceId",
     "displayId",
     "target",
     "locationId",
@@ -93,6 +94,8 @@ impl World {
             "campaignId": owner.post("/v1/campaigns", campaign).await.id(),
             "audience": audience,
             "parts": ["default"],
+            "dataSourceId": owner.post("/v1/data-sources", json!({ "name": name })).await.id(),
+            "values": { "latte": "3.50" },
             "appId": "date",
             "starterId": "welcome-lobby",
             "deletedId": deleted,
@@ -255,6 +258,7 @@ impl Operation {
         let request = api.request(self.method.clone(), &path).query(&query);
         let takes_file = self.described["requestBody"]["content"].get("application/octet-stream").is_some();
         Reply::to(match () {
+            () if takes_file && self.path.contains("/data-") => request.body("Item,Price\nLatte,3.50\n"),
             () if takes_file => request.body(samples::png(9, 9, rand::random())),
             () if input.is_empty() => request,
             () => request.json(&input),

@@ -2,6 +2,7 @@
 
 use super::Location;
 use crate::{
+    content,
     db::{Json, Tx},
     error::{Error, Result},
     id::{DisplayId, LocationId},
@@ -39,6 +40,12 @@ impl Edit {
         self.before.as_ref().is_none_or(|before| before.parent_id != self.after.parent_id)
     }
 
+    /// Whether scenes that name the location then read otherwise.
+    fn renames(&self) -> bool {
+        let Location { name, external_id, .. } = &self.after;
+        self.before.as_ref().is_some_and(|before| (&before.name, &before.external_id) != (name, external_id))
+    }
+
     /// Whether it bears on what plays at the location, as a new name does not.
     fn bears_on_programs(&self) -> bool {
         let Location { time_zone, opening_hours, .. } = &self.after;
@@ -71,6 +78,9 @@ pub fn save(cx: &mut Context, edits: &[Edit], parent_field: impl Fn(Option<usize
     let sql = "SELECT id FROM displays WHERE organization_id = $org AND location_id IN
                (SELECT location_id FROM location_tree WHERE ancestor_id IN (SELECT value FROM $each($1)))";
     cx.went_live(tx.all::<DisplayId>(sql, &[&Json(&bearing)])?.iter().map(|id| &**id));
+    let sql = format!("{} AND id IN ({})", sql.replace("$1", "$2"), content::REACHED);
+    let naming = tx.all::<DisplayId>(&sql, &[&Json([super::BOUND]), &Json(ids(Edit::renames))])?;
+    cx.went_live(naming.iter().map(|id| &**id));
     tell_hours(cx, edits.iter().filter(|edit| edit.bears_on_programs()).map(|edit| &edit.after))
 }
 

@@ -34,6 +34,7 @@ pub const CHECKS: &[Check] = &[
     Check { kind: AlertKind::NotPlaying, is_slow: false, find: not_playing },
     Check { kind: AlertKind::WrongPicture, is_slow: false, find: wrong_picture },
     Check { kind: AlertKind::LowStorage, is_slow: false, find: low_storage },
+    Check { kind: AlertKind::StaleData, is_slow: false, find: stale_data },
     Check { kind: AlertKind::ReachDropped, is_slow: true, find: reach_dropped },
     Check { kind: AlertKind::EmptyGroup, is_slow: false, find: empty_groups },
 ];
@@ -134,6 +135,12 @@ fn low_storage(tx: Tx, now: Time) -> Result<Found> {
         finding.detail.is_some()
     });
     Ok(findings.into())
+}
+
+fn stale_data(tx: Tx, _: Time) -> Result<Found> {
+    let sql = "SELECT id AS subject_id, name, failure AS detail, stale_since AS since FROM data_sources
+               WHERE organization_id = $org AND stale_since IS NOT NULL";
+    tx.all::<Finding>(sql, &[]).map(Found::from)
 }
 
 /// Campaigns that have lost half of their displays or more, since their audience was last set.

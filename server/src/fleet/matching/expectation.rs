@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::{
     clock::Time,
+    data::Binder,
     db::Tx,
     error::Result,
     fleet::{self, captures::Stored},
@@ -64,7 +65,7 @@ impl Expectation {
         let Some(screen) = tx.find::<Screen>(sql, &[id, &capture.program])? else { return Ok(None) };
         let capabilities = &screen.report.capabilities;
         let shape = sizes::for_screen(screen.kind, capabilities, max_side);
-        let mut repertoire = Repertoire::new(&screen.name, shape, screen.crop, at);
+        let mut repertoire = Repertoire::new(&screen.name, shape, screen.crop, at).bound_by(Binder::for_display(id));
         let plan = claims::plan(tx, id, at)?;
         let visit = capture.visit.as_ref();
         let stack =
