@@ -77,7 +77,12 @@ fn digital(clock: &Clock, sheet: &Sheet<'_>, surface: &Surface<'_>) -> Painted {
     let sixties: &[i64] = if clock.show_seconds { &[60_000, 1000] } else { &[60_000] };
     let width = 2.0 * digits.width + sixties.len() as f32 * (separator_width + 2.0 * digits.width) + beside;
 
-    let (face, label) = arrange(clock, (width / CELL, LABEL / CELL), sheet, surface);
+    // Where most hours leave their first cell blank, room at the other end keeps the rest in the middle.
+    let is_lopsided =
+        clock.align == Align::Center && !is_period_left && hours[12..22].iter().any(|it| it.digits[0].is_none());
+    let balance = if is_lopsided { 0.7 * digits.width } else { 0.0 };
+    let (face, label) = arrange(clock, ((width + balance) / CELL, LABEL / CELL), sheet, surface);
+    let face = Rect { w: face.h / CELL * width, ..face };
     let (size, mut stills, mut wheels) = (face.h / CELL, Vec::from_iter(label), Vec::new());
     let (mut x, cell) = (face.x + if is_period_left { beside * size } else { 0.0 }, digits.width * size);
     let digit = |digit: i64, x: f32| digits.part(digit, (x, face.y), size);

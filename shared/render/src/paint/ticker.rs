@@ -93,8 +93,12 @@ pub(super) fn paint(ticker: &Ticker, surface: &Surface<'_>) -> Painted {
 fn note(items: &[String], lane: Rect, size: f32, sheet: &Sheet<'_>, surface: &Surface<'_>) {
     if surface.notes().is_some() {
         let characters = Vec::from_iter(items.iter().flat_map(|item| item.chars()).collect::<BTreeSet<_>>());
-        let page = |some: &[char]| vec![Part::text(lane, sheet.text(String::from_iter(some), size))];
-        let pages: Vec<_> = characters.chunks(((lane.w / size / 1.5) as usize).max(1)).map(page).collect();
+        let fitting = ((lane.w / size / 1.5) as usize).max(1);
+        let part = |content: String, align| Part::text(lane, Text { align, ..sheet.text(content, size) });
+        // Its first words come first, for a finding to quote, and all along the lane, for what lies behind there.
+        let opening = |align| vec![part(items[0].chars().take(fitting).collect(), align)];
+        let rest = characters.chunks(fitting).map(|some| vec![part(String::from_iter(some), Align::Left)]);
+        let pages: Vec<_> = [Align::Left, Align::Center, Align::Right].map(opening).into_iter().chain(rest).collect();
         noting::pages(&pages, true, surface);
     }
 }
@@ -187,7 +191,7 @@ impl Line {
             let is_within = start < far && near < start + f64::from(length);
             is_within.then(|| Rect::new((left / scale) as f32, (height - h) / 2.0, length, h))
         };
-        let (mut parts, dot) = (Vec::new(), self.size * DOT);
+        let (mut parts, dot) = (Vec::new(), (self.size * DOT * scale as f32).ceil() / scale as f32);
         for round in (near / self.length).floor() as i64..=(far / self.length).floor() as i64 {
             for (text, start, length) in &self.items {
                 let start = start + round as f64 * self.length;

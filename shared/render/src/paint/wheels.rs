@@ -38,7 +38,8 @@ impl<'a> Digits<'a> {
     /// A digit in the cell whose top left corner is given.
     pub fn part(&self, digit: i64, (x, y): (f32, f32), size: f32) -> Part {
         let text = figure(self.sheet, &self.glyphs[digit as usize], size);
-        Part::text(Rect::new(x, y, self.width * size, CELL * size), text)
+        // Old-style figures reach below the cell.
+        Part::text(Rect::new(x, y - 0.15 * size, self.width * size, (CELL + 0.3) * size), text)
     }
 }
 

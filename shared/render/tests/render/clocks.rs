@@ -70,6 +70,7 @@ fn a_clock_is_right_across_midnight_and_summer_time_for_years() {
         assert_eq!(read(ms(time)), shown, "{time}");
     }
     assert_eq!(at(&clock, now_ms + 250).next_change_ms, Some(750.0));
+    assert!(clock.played_flipbooks().is_empty(), "it has no say in how its scene keeps to a loop");
 }
 
 #[test]
