@@ -17,12 +17,11 @@ struct Answer {
     utc_offset_seconds: i32,
     current: Current,
     daily: Daily,
-    utc_offset_seconds: Option<i32>,
 }
 
 #[derive(Deserialize)]
 struct Current {
-    time: Option<DateTime>,
+    /// On the clocks of the place.
     time: Option<DateTime>,
     temperature_2m: f64,
     weather_code: u8,
@@ -62,7 +61,6 @@ pub(super) fn read(text: &str) -> Result<Forecast> {
         let (high, low) = ((*daily.temperature_2m_max.get(index)?)?, (*daily.temperature_2m_min.get(index)?)?);
         Some(DayForecast { date: *date, code: (*daily.weather_code.get(index)?)?, high, low })
     };
-    let offset = utc_offset_seconds.and_then(|seconds| Offset::from_seconds(seconds).ok());
     Ok(Forecast {
         temperature: current.temperature_2m,
         code: current.weather_code,
