@@ -64,7 +64,7 @@ static ENGLISH: Words = Words {
     areas: [
         (Area::Scenes, "Scenes", "The designs that displays show, with their drafts and versions."),
         (Area::Programs, "Playlists & schedules", "What plays where and when, campaigns and emergency messages too."),
-        (Area::Media, "Media", "The pictures, videos, documents and fonts in the library."),
+        (Area::Media, "Media", "The pictures, videos, documents and fonts in the library, and data sources."),
         (Area::Displays, "Displays & locations", "The screens, with their screenshots, commands and locations."),
         (Area::Reports, "Reports", "What has played, and how reliably the displays have run."),
     ],
@@ -110,7 +110,7 @@ static GERMAN: Words = Words {
     areas: [
         (Area::Scenes, "Szenen", "Die Gestaltungen für die Bildschirme, mit Entwürfen und Versionen."),
         (Area::Programs, "Wiedergabelisten & Zeitpläne", "Was wo und wann läuft, auch Kampagnen und Notfallmeldungen."),
-        (Area::Media, "Medien", "Die Bilder, Videos, Dokumente und Schriften der Mediathek."),
+        (Area::Media, "Medien", "Die Bilder, Videos, Dokumente und Schriften der Mediathek sowie Datenquellen."),
         (Area::Displays, "Bildschirme & Standorte", "Die Geräte mit ihren Bildschirmfotos, Befehlen und Standorten."),
         (Area::Reports, "Berichte", "Was gelaufen ist und wie zuverlässig die Bildschirme waren."),
     ],
