@@ -118,7 +118,13 @@ fn compose(Order { piece, size }: &Order, now_ms: i64, store: Option<&Store>) ->
                 };
                 files.extend(file.map(|file| (id.clone(), file)));
             }
-            Composer::new(0).compose_part(document, &fonts, &files, *size, *crop, now_ms)
+            let (mut document, is_untaken) =
+                (document.clone(), |id: &str| media.contains_key(id) && !files.contains_key(id));
+            let untaken =
+                document.widgets.extract_if(.., |widget| widget.config.media_id().is_some_and(is_untaken)).count();
+            let mut composed = Composer::new(0).compose_part(&document, &fonts, &files, *size, *crop, now_ms);
+            composed.faults.extend((untaken > 0).then(|| "A web page is left out: it has no snapshot yet".into()));
+            composed
         }
         Material::Sent(Source::Composed(layers)) | Material::Makeshift(Source::Composed(layers)) => {
             let files = layers.try_map(|blob| open(blob).map(|file| Bytes::copy_from_slice(&file)))?;

@@ -87,10 +87,15 @@ impl Lookup {
         lookup.ready =
             tx.all::<Ready>(&sql, &[&now, &Json(&ids)])?.into_iter().map(|item| (item.id.0.clone(), item)).collect();
 
-        let sql = format!("SELECT t.id, f.state, f.failure, t.archived FROM {from} AND NOT ({PLAYS})");
-        for (id, state, failure, is_archived) in tx.all::<(_, _, Option<String>, bool)>(&sql, &[&now, &Json(&ids)])? {
+        let sql = format!("SELECT t.id, f.state, f.failure, t.archived, f.kind FROM {from} AND NOT ({PLAYS})");
+        for (id, state, failure, is_archived, kind) in
+            tx.all::<(_, _, Option<String>, bool, Option<_>)>(&sql, &[&now, &Json(&ids)])?
+        {
             let fault = match state {
                 State::AwaitingUpload => "still awaits its upload".into(),
+                State::Processing if kind == Some(MediaKind::Web) => {
+                    "has no snapshot yet; get_media can wait for it".into()
+                }
                 State::Processing => "is still being converted; get_media can wait for it".into(),
                 State::AwaitingReview => "waits for a person's review".into(),
                 State::Failed => format!("cannot be shown: {}", failure.unwrap_or_default().trim_end_matches('.')),

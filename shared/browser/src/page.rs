@@ -25,6 +25,7 @@ const MAX_SIDE: f32 = 16_384.0;
 const MAX_PIXELS: f32 = 20e6;
 /// How often the steps are begun again on a page that went on to another under them.
 const ATTEMPTS: usize = 3;
+const NO_PAGE: &str = "The address gives a file, not a page. Use import_media for it.";
 
 /// What the script found.
 #[derive(Deserialize)]
@@ -32,6 +33,7 @@ const ATTEMPTS: usize = 3;
 enum Found {
     Area(Rect),
     ErrorPage,
+    File,
     BadSelector,
     NoMatch,
     Hidden,
@@ -42,7 +44,7 @@ pub async fn shoot(session: &mut Session<'_>, view: &PageView, proxy: &Proxy) ->
     let navigation = session.call("Page.navigate", json!({ "url": view.url })).await?;
     refuse_bad_status(session)?;
     if navigation["isDownload"] == true {
-        bail!("The address gives a file, not a page. Use import_media for it.");
+        bail!(NO_PAGE);
     }
     if let Some(code) = navigation["errorText"].as_str().filter(|code| !code.is_empty()) {
         let failure = proxy.failure.lock().take().filter(|_| code.contains("SOCKS"));
@@ -97,10 +99,15 @@ async fn capture(session: &mut Session<'_>, view: &PageView) -> anyhow::Result<V
     let area = match Found::deserialize(found).ok().context("The page cannot be measured.")? {
         Found::Area(area) => area.snapped(),
         Found::ErrorPage => bail!("The page leads on to an address that cannot be loaded."),
+        Found::File => bail!(NO_PAGE),
         Found::BadSelector => bail!("\"{selector}\" is not a CSS selector."),
         Found::NoMatch => bail!("Nothing on the page matches the selector \"{selector}\"."),
         Found::Hidden => bail!("What matches the selector \"{selector}\" is hidden, or has no size."),
     };
+    if view.dismisses_banners {
+        // One may have come late, or as the page was scrolled.
+        evaluate(session, "hideBanners()").await?;
+    }
     let width = area.w.clamp(1.0, MAX_SIDE);
     let height = area.h.clamp(1.0, MAX_SIDE.min((MAX_PIXELS / width).floor()));
     let mut wish = json!({ "format": "png" });

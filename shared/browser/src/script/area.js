@@ -12,6 +12,7 @@ const DEEPEST = 16384;
  */
 async function findArea(selector, isWhole) {
   if (location.protocol === 'chrome-error:') return 'errorPage';
+  if (document.contentType === 'application/pdf') return 'file';
   /** @type {() => Element[]} */
   const matches = () => (selector ? [...document.querySelectorAll(selector)] : []);
   const shown = () => matches().find(each => each.getBoundingClientRect().width >= 1 && each.getBoundingClientRect().height >= 1);
@@ -54,7 +55,10 @@ async function waitFor(isDone) {
   for (let waitedMs = 0; waitedMs < PATIENCE_MS && !isDone(); waitedMs += 100) await pause(100);
 }
 
-/** @param {number} ms */
+/**
+ * An animation of nothing, since no timer fires on a page whose own policy forbids scripts.
+ * @param {number} ms
+ */
 function pause(ms) {
-  return new Promise(resolve => setTimeout(resolve, ms));
+  return document.documentElement.animate(null, ms).finished.catch(() => null);
 }

@@ -34,6 +34,8 @@ async fn each_failure_names_its_cause() {
         "/locked" => (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Basic realm=x")]).into_response(),
         "/leaving" => page("<script>location = '/broken'</script>"),
         "/file" => ([(header::CONTENT_DISPOSITION, "attachment")], "Text").into_response(),
+        "/pdf" => ([(header::CONTENT_TYPE, "application/pdf")], "%PDF-1.4").into_response(),
+        "/no-scripts" => ([(header::CONTENT_SECURITY_POLICY, "sandbox")], page("")).into_response(),
         _ => page("<p hidden>"),
     })
     .await;
@@ -42,7 +44,8 @@ async fn each_failure_names_its_cause() {
         ("/locked", None, "HTTP 401"),
         ("/leaving", None, "HTTP 503"),
         ("/file", None, "a file, not a page"),
-        ("/", Some("#none"), "Nothing on the page matches the selector \"#none\""),
+        ("/pdf", None, "a file, not a page"),
+        ("/no-scripts", Some("#none"), "Nothing on the page matches the selector \"#none\""),
         ("/", Some("p"), "is hidden"),
         ("/", Some("p[\"); ("), "is not a CSS selector"),
     ] {
