@@ -1,7 +1,6 @@
 //! The player's own notices, as ordinary scenes.
 
-use fast_qr::{ECL, QRBuilder};
-use placard_media::{Media, MediaSet};
+use placard_media::MediaSet;
 use placard_program::checkin::Pairing;
 use placard_scene::{Document, Rect, Size};
 use serde_json::{Value, json};
@@ -67,7 +66,7 @@ impl Card {
                 sheet.text([-w / 2.0, -h / 2.0, w, h], &words, style(size, 600, BRIGHT, "center"));
             }
         }
-        (super::own_scene(sheet.canvas, NIGHT, sheet.widgets), sheet.media)
+        (super::own_scene(sheet.canvas, NIGHT, sheet.widgets), MediaSet::new())
     }
 }
 
@@ -75,7 +74,6 @@ impl Card {
 struct Sheet {
     canvas: Size,
     widgets: Vec<Value>,
-    media: MediaSet,
 }
 
 impl Sheet {
@@ -84,7 +82,7 @@ impl Sheet {
         let canvas = screen.scaled((1920.0 / f64::from(long)).max(1080.0 / f64::from(short)));
         let config = json!({ "shape": "rect", "fill": { "from": "#1b2a4d", "to": NIGHT, "angle": 160 } });
         let widgets = vec![json!({ "widgetType": "shape", "frame": canvas.rect(), "config": config })];
-        Self { canvas, widgets, media: MediaSet::new() }
+        Self { canvas, widgets }
     }
 
     fn pairing(&mut self, Pairing { code, url }: &Pairing) {
@@ -104,10 +102,7 @@ impl Sheet {
         self.text([x, y + 476.0, 960.0, 120.0], advice, style(40, 400, PLAIN, align));
 
         let (x, y) = if is_wide { (280.0, -300.0) } else { (-260.0, 50.0) };
-        if let Some(drawing) = qr_drawing(url) {
-            self.media.insert("qr".into(), Media::picture(drawing));
-            self.add("image", [x, y, 520.0, 520.0], json!({ "mediaId": "qr", "cornerRadius": 32 }));
-        }
+        self.add("qr", [x, y, 520.0, 520.0], json!({ "content": url, "codeColor": NIGHT, "cornerRadius": 32 }));
         if let Ok(url) = url.parse::<Url>().and_then(|url| url.join("/")) {
             self.text([x - 60.0, y + 544.0, 640.0, 48.0], &address(&url), style(30, 500, QUIET, "center"));
         }
@@ -138,17 +133,4 @@ pub(super) fn style(size: u32, weight: u16, color: &str, align: &str) -> Value {
 /// A URL as people say it: with no scheme, and never a password.
 fn address(url: &Url) -> String {
     url[url::Position::BeforeHost..url::Position::AfterPath].trim_end_matches('/').into()
-}
-
-/// An SVG of the QR code, with the margin of four modules that scanners need. `None` if the text is too long for one.
-fn qr_drawing(text: &str) -> Option<Vec<u8>> {
-    let code = QRBuilder::new(text).ecl(ECL::M).build().ok()?;
-    let (modules, side) = (code.size, code.size + 8);
-    let dark = (0..modules * modules).filter(|index| code.data[*index].value());
-    let path: String = dark.map(|index| format!("M{} {}h1v1h-1z", index % modules + 4, index / modules + 4)).collect();
-    let drawing = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {side} {side}' shape-rendering='crispEdges'>\
-         <rect width='{side}' height='{side}' fill='white'/><path d='{path}' fill='{NIGHT}'/></svg>"
-    );
-    Some(drawing.into_bytes())
 }

@@ -1,6 +1,7 @@
 //! The painters: one for each widget type, from its config to upright layers.
 
 mod blur;
+mod board;
 pub(crate) mod captions;
 mod clock;
 mod countdown;
@@ -12,11 +13,16 @@ mod fit;
 mod gradient;
 mod graphic;
 mod image;
+mod menu;
+mod metric;
+mod news;
 mod noting;
 pub(crate) mod now;
 mod parts;
+mod qr;
 mod shape;
 pub(crate) mod sheet;
+mod table;
 mod text;
 mod ticker;
 mod video;
@@ -100,6 +106,11 @@ pub(crate) fn widget(config: &Config, surface: &Surface<'_>) -> Painted {
         Config::Countdown(countdown) => countdown::paint(countdown, surface),
         Config::Ticker(ticker) => ticker::paint(ticker, surface),
         Config::Date(date) => date::paint(date, surface),
+        Config::Table(table) => table::paint(table, surface),
+        Config::Menu(menu) => menu::paint(menu, surface),
+        Config::News(news) => news::paint(news, surface),
+        Config::Metric(metric) => metric::paint(metric, surface),
+        Config::Qr(qr) => qr::paint(qr, surface),
         Config::Agenda(agenda) => days::agenda::paint(agenda, surface),
         Config::Room(room) => days::room::paint(room, surface),
         Config::Weather(weather) => days::weather::paint(weather, surface),

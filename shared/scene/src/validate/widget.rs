@@ -38,7 +38,14 @@ pub(super) fn check(report: &mut Report<'_>, path: &str, widget: &Value, catalog
     if !config.is_object() {
         return;
     }
+    let found_before = report.findings.len();
     report.add_faults(FindingType::ConfigSchemaIncompatible, &path, &CONFIGS[widget_type], config);
+    if info.app_id != "core"
+        && report.findings.len() == found_before
+        && let Some(fault) = widgets::Config::deserialize(widget).ok().and_then(|config| config.fault())
+    {
+        report.add(FindingType::ConfigSchemaIncompatible, path.clone() + &fault.pointer, fault.message, fault.hint);
+    }
 
     let named = |field: &str| {
         let name = info.schema["properties"].get(field).and(config[field].as_str()).filter(|name| !name.is_empty())?;

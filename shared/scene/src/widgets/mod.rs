@@ -1,18 +1,24 @@
 //! The widget types: one config type each, and the table that lists them.
 
-mod clock;
-mod countdown;
 mod agenda;
 mod celebrations;
+mod cells;
+mod clock;
+mod countdown;
 mod date;
 mod document;
 mod graphic;
 mod image;
 mod look;
+mod menu;
+mod metric;
+mod news;
 mod playlist;
+mod qr;
 mod room;
 mod schedule;
 mod shape;
+mod table;
 mod text;
 mod ticker;
 mod video;
@@ -21,29 +27,35 @@ mod web;
 
 use std::sync::LazyLock;
 
-pub use clock::{Clock, ClockStyle};
-pub use countdown::{Countdown, TimeUnit, UnitLabels};
 pub use agenda::Agenda;
 pub use celebrations::{Celebration, CelebrationKind, Celebrations, DateOrder, Yearly};
+pub use cells::{Cell, Filter};
+pub use clock::{Clock, ClockStyle};
+pub use countdown::{Countdown, TimeUnit, UnitLabels};
 pub use date::Date;
 pub use document::Document;
 pub use graphic::Graphic;
 pub use image::{Fit, Image};
 pub use look::Look;
+pub use menu::{CurrencyPosition, Leader, Menu, MenuColumns, MenuItem, Price, Section, SoldOut};
+pub use metric::{Change, Chart, Good, Metric};
+pub use news::{News, NewsColumns, NewsLayout};
 pub use playlist::Playlist;
+pub use qr::Qr;
 pub use room::{Filled, Room};
 pub use schedule::{Appointment, DayOfWeek, Occurrence, When};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use shape::{Fill, Gradient, Shape, ShapeKind};
+pub use table::{Column, Lines, Row, Sort, Table};
 pub use text::{Align, Overflow, Shadow, ShadowStyle, Text, VerticalAlign};
 pub use ticker::Ticker;
 pub use video::Video;
 pub use weather::{Observation, Outlook, Sky, TemperatureUnit, Weather};
 pub use web::Web;
 
-use crate::data::Data;
+use crate::{Fault, data::Data};
 
 /// What a config type tells the table. Its doc comment is the widget's summary.
 trait WidgetConfig: JsonSchema {
@@ -65,6 +77,11 @@ trait WidgetConfig: JsonSchema {
 
     /// The config's `source`: the key of a data source, and perhaps a path within it.
     fn source(&self) -> Option<&str> {
+        None
+    }
+
+    /// What is wrong with it that its schema cannot tell.
+    fn fault(&self) -> Option<Fault> {
         None
     }
 
@@ -104,6 +121,10 @@ macro_rules! widgets {
                 match self { $(Self::$config(config) => config.source()),* }
             }
 
+            pub(crate) fn fault(&self) -> Option<Fault> {
+                match self { $(Self::$config(config) => config.fault()),* }
+            }
+
             /// Takes what it shows from its source's data, or says why that does not suit it.
             pub fn fill(&mut self, data: &Data) -> Result<(), String> {
                 match self { $(Self::$config(config) => config.fill(data)),* }
@@ -138,6 +159,11 @@ widgets! {
     "celebrations" => Celebrations,
     "countdown" => Countdown,
     "ticker" => Ticker,
+    "table" => Table,
+    "menu" => Menu,
+    "news" => News,
+    "metric" => Metric,
+    "qr" => Qr,
 }
 
 /// The widget type with this name.
