@@ -54,7 +54,9 @@ fn piece(path: &Path, each: Duration) -> anyhow::Result<(Piece, u64)> {
     let duration_ms = match picture::probe(&bytes, picture::MAX_PIXELS) {
         Ok(_) => Ok(Animation::open(bytes).map_or(each_ms, |animation| animation.duration_ms())),
         Err(_) if is_json || bytes.trim_ascii_start().starts_with(b"{") => {
-            studio::open_scene(path)?;
+            if studio::open_scene(path)?.0.tap_targets().next().is_some() {
+                tracing::warn!("{}: its taps do nothing here, as taps need a server", path.display());
+            }
             material = Material::SceneFile(path.into());
             Ok(each_ms)
         }

@@ -72,12 +72,12 @@ async function tapColor(screen, color) {
   await screen.tap(x, y);
 }
 
-/** A red scene, whose bottom left leads to a green one, and whose top right does for two seconds. That leads on and back. */
+/** A red scene, whose bottom left leads to a green one, and whose top right does for four seconds. That leads on and back. */
 async function kiosk() {
   const blue = await site.publish(plain(BLUE, { widgets: [spot([0, 0, 640, 360], 'back')] }));
   const playlist = await site.playlist([{ contentId: blue, durationSeconds: 600 }, { contentId: await site.publish(plain(YELLOW)), durationSeconds: 3000 }]);
   const green = await site.publish(plain(GREEN, { widgets: [spot([400, 260, 240, 100], playlist)] }));
-  const home = await site.publish(plain(RED, { widgets: [spot([0, 260, 200, 100], green), spot([400, 0, 240, 100], green, { seconds: 2 })] }));
+  const home = await site.publish(plain(RED, { widgets: [spot([0, 260, 200, 100], green), spot([400, 0, 240, 100], green, { seconds: 4 })] }));
   return { home, green, blue, playlist };
 }
 

@@ -118,7 +118,9 @@ impl Playback {
     }
 
     fn takes_taps(&self) -> bool {
-        self.screen.on_air.as_ref().and_then(|turn| turn.billing.offer.kind).is_some_and(LevelKind::takes_taps)
+        let kind = self.screen.on_air.as_ref().and_then(|turn| turn.billing.offer.kind);
+        // Local files have no revision, and no content for a tap to show.
+        self.show.revision.is_some() && kind.is_some_and(LevelKind::takes_taps)
     }
 
     /// The taps that can be reached now.

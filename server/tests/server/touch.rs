@@ -1,13 +1,13 @@
 //! Taps: what validation says of them, what screens are sent for them, and what counts as using their targets.
 
-use placard_program::{Program, Visit};
+use placard_program::{Program, Visit, checkin::Capture};
 use placard_scene::Tap;
 use serde_json::{Value, json};
 
 use crate::{
     api::{each, text},
     app::TestApp,
-    samples::{self, RED},
+    samples::{self, BLUE, RED},
     screen::Screen,
 };
 
@@ -101,4 +101,23 @@ async fn a_chain_of_taps_is_followed_up_to_the_limit_and_past_it_is_a_warning() 
     let program = Screen::paired(&app, json!({ "name": "Kiosk", "contentId": start })).await.0.program().await;
     let held = chain.iter().take_while(|id| first_item(&program, id).is_some());
     assert_eq!(held.count(), Tap::MAX_TARGETS);
+}
+
+#[tokio::test]
+async fn a_capture_of_a_visit_is_compared_with_what_the_tap_leads_to() {
+    let app = TestApp::start().await;
+    let (target, other) =
+        (app.scene("Blue", samples::plain("blue")).await, app.scene("Red", samples::plain("red")).await);
+    let home = app.scene("Home", leading_to(&[&target])).await;
+    let (player, display) = Screen::paired(&app, json!({ "name": "Kiosk", "contentId": home })).await;
+    let cases =
+        [(Some(&target), BLUE, true), (Some(&target), RED, false), (Some(&other), RED, false), (None, BLUE, false)];
+    for (visit_id, color, matches) in cases {
+        app.clock.advance(std::time::Duration::from_secs(11));
+        let (revision, visit_id) = (player.revision.clone().unwrap(), visit_id.cloned());
+        let capture = Capture { revision, visit_id, visit_started_ms: Some(0), ..Capture::default() };
+        player.send_capture(&capture, samples::png(640, 360, color)).await;
+        let said = app.tool("get_player_screenshot", json!({ "displayId": display, "width": 64 })).await.ok();
+        assert_eq!(said["matchesProgram"], matches, "{capture:?}: {}", said["matchReason"]);
+    }
 }

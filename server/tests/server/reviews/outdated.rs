@@ -107,3 +107,15 @@ async fn a_pairing_code_that_has_changed_hands_pairs_nothing() {
     assert_refused(&app, &id, "Another screen now shows this code").await;
     assert!(other.check_in().await.program.is_none());
 }
+
+#[tokio::test]
+async fn what_a_touch_leads_to_counts() {
+    let Lobby { app, proposer, display, .. } = Lobby::new().await;
+    let target = app.scene("Details", plain("red")).await;
+    let mut document = showing("shape", json!({ "shape": "rect" }));
+    document["widgets"][0]["onTap"] = json!({ "contentId": target });
+    let id = proposer.assign(&display, &app.scene("Kiosk", document).await).await.pending();
+    app.repaint(&target, "blue", 1).await.ok();
+    app.publish(&target).await.ok();
+    assert_refused(&app, &id, "\"Details\" has changed").await;
+}

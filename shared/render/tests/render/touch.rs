@@ -83,3 +83,12 @@ fn a_point_of_a_turned_panel_is_the_point_that_is_drawn_there() {
         assert_eq!(rotation.upright(on_panel, rotation.apply(size)), part.center());
     }
 }
+
+#[test]
+fn a_scene_file_is_drawn_and_told_that_taps_need_a_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.json");
+    std::fs::write(&path, scene("white", &[button([0, 0, 100, 100], "red", "menu.json")]).to_string()).unwrap();
+    let validation = placard_render::local::open(&path).unwrap().checked.validation;
+    assert!(validation.valid && validation.findings[0].message.ends_with("taps need a server."), "{validation:?}");
+}
