@@ -127,9 +127,8 @@ impl Flow<'_> {
                 (Align::Left, _) | (Align::Start, false) | (Align::End, true) => (LineAlign::Left, 0.0),
                 (Align::Right, _) | (Align::Start, true) | (Align::End, false) => (LineAlign::Right, 1.0),
             };
-            let cut =
-                if most == usize::MAX { Ellipsize::None } else { Ellipsize::End(EllipsizeHeightLimit::Lines(left)) };
-            let mut wrap_into = |shaped: &ShapeLine, wrapped: &mut Vec<_>| {
+            let cut = Ellipsize::End(EllipsizeHeightLimit::Lines(left));
+            let mut wrap_into = |shaped: &ShapeLine, cut, wrapped: &mut Vec<_>| {
                 let width = Some(self.width);
                 shaped.layout_to_buffer(
                     &mut self.scratch,
@@ -143,9 +142,13 @@ impl Flow<'_> {
                     Hinting::Disabled,
                 );
             };
-            wrap_into(shaped, &mut wrapped);
+            // Asked for an ellipsis, cosmic-text drops the digits of a right-to-left line even if all of it fits.
+            wrap_into(shaped, Ellipsize::None, &mut wrapped);
+            if wrapped.len() > left {
+                wrap_into(shaped, cut, &mut wrapped);
+            }
             if wrapped.len() == left && index + 1 < self.paragraphs.len() {
-                wrap_into(&overlong(shaped), &mut wrapped);
+                wrap_into(&overlong(shaped), cut, &mut wrapped);
             }
             lines.extend(wrapped.drain(..).take(left).map(|line| (line, anchor)));
         }
