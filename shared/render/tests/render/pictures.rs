@@ -259,6 +259,7 @@ fn frames() -> Vec<(String, Frame)> {
         ]),
     );
     add("text-cjk", Frame::settled(&compose_with(&han, &Fonts::installed(), Size::new(300, 200))));
+    frames.extend(crate::days::references());
     frames
 }
 

@@ -190,6 +190,13 @@ impl Binder<'_> {
             // What was written into it is an example, and an example's prices must not pass for the real ones.
             is_sound &= matches!(self.resolver.world.screen(), Screen::Local);
         }
+        if let Config::Celebrations(celebrations) = config
+            && let Err(cause) = celebrations.order_in(&self.resolver.locale)
+        {
+            let miss = Miss::new(cause, "Dates such as 14 March or 2015-03-14 are clear everywhere.");
+            self.misses.push(("/dateOrder".into(), "The list of celebrations".into(), miss));
+            is_sound = false;
+        }
         if !is_sound {
             let blank = json!({ "widgetType": "text", "config": { "content": "" } });
             *config = Config::deserialize(blank).expect("it is a text widget");

@@ -8,7 +8,7 @@ use crate::paint::parts::Part;
 /// More rows than any frame shows.
 pub(super) const MAX_ROWS: usize = 60;
 /// The sizes that are tried, as multiples of the one that suits the frame.
-const SCALES: [f32; 4] = [1.3, 1.12, 0.95, 0.8];
+const SCALES: [f32; 5] = [1.6, 1.35, 1.12, 0.95, 0.8];
 // Widths, in em.
 /// From this width a row's time has a column of its own.
 const WIDE: f32 = 16.0;
@@ -50,7 +50,7 @@ struct Setting {
 
 impl<'a> List<'a> {
     pub fn new(pen: &'a Pen<'a>, mut area: Rect, title: Option<&str>, font_size: Option<f32>) -> Self {
-        let suited = ((area.w * area.h).sqrt() / 27.0).min(area.w / 14.0);
+        let suited = ((area.w * area.h).sqrt() / 27.0).min(area.w / 19.0);
         let sized = |scale: f32| (suited * scale).max(pen.least * 1.2).round();
         let mut sizes = font_size.map_or_else(|| SCALES.map(sized).to_vec(), |size| vec![size]);
         sizes.dedup();
@@ -59,7 +59,11 @@ impl<'a> List<'a> {
             sizes = vec![font_size.unwrap_or((area.h * 0.28).min(sized(2.2)).max(sized(0.0))).min(area.h / 2.5)];
         }
         let title = title.filter(|title| !title.trim().is_empty()).map(|title| {
-            let style = Style::new(sizes[0] * if is_strip { 1.1 } else { 1.35 }, 700, pen.sheet.ink);
+            let style = Style::new(
+                (sizes[0] * 1.12).max(sizes[sizes.len() - 1] * if is_strip { 1.0 } else { 1.35 }),
+                700,
+                pen.sheet.ink,
+            );
             let mut frame = area;
             if is_strip {
                 frame.w = pen.width(title, style).min(area.w / 4.0);

@@ -93,7 +93,7 @@ fn row(room: &Room, pen: &Pen<'_>, it: &Occurrence<'_>, at_ms: i64) -> Row {
 
 /// Where the sign goes, and where the meetings go.
 fn divided(room: Rect) -> (Rect, Rect) {
-    let gap = room.w.min(room.h) * 0.05;
+    let gap = (room.w.min(room.h) * 0.05).max(room.w * 0.015);
     if room.w > room.h * 1.2 {
         let sign = Rect { w: room.w * 0.55, ..room };
         let top = room.y + if room.w > room.h * 3.5 { 0.0 } else { gap };
@@ -110,7 +110,8 @@ fn paint_sign(room: &Room, pen: &Pen<'_>, frame: Rect, state: &State<'_>) -> Vec
     let inner = frame.grown(-frame.w.min(frame.h) * 0.08);
     let is_strip = inner.w > inner.h * 3.2;
     let unit = if is_strip { inner.h * 0.33 } else { (inner.h * 0.115).min(inner.w * 0.12) };
-    let (name, until) = (Style::new(unit * 1.15, 700, ink), Style::new(unit * 0.85, 500, ink));
+    let style = |scale: f32, weight| Style::new((unit * scale).max(pen.least.min(inner.h / 4.5)), weight, ink);
+    let (name, until) = (style(1.15, 700), style(0.85, 500));
     let (name_frame, word_frame, until_frame) = if is_strip {
         let (x, half) = (inner.x + inner.w * 0.5, inner.h / 2.0);
         let name = Rect::from_edges(x, inner.y, inner.right(), inner.y + half * 1.1);

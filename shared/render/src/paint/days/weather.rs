@@ -7,7 +7,10 @@ use placard_scene::{
     words::Word,
 };
 
-use super::pen::{LINE, Pen, Style, dotted};
+use super::{
+    list::List,
+    pen::{LINE, Pen, Style, dotted},
+};
 use crate::paint::{
     Painted, Surface,
     parts::{self, Part},
@@ -66,7 +69,7 @@ impl Board<'_> {
             let figure = self.degrees(now.temperature) + unit;
             Headline { icon: self.icon(now.condition, now.is_night), figure, caption: words(now.condition).into() }
         } else if days.is_empty() {
-            Headline { icon: ("thermometer", pen.sheet.muted), figure: "–".into(), caption: String::new() }
+            return List::new(pen, room, None, None).empty("thermometer", weather.place.as_deref().unwrap_or_default());
         } else {
             let (day, it) = days.remove(0);
             let caption = dotted([&*pen.day(day, today, DateStyle::DayMonth), words(it.condition)]);
@@ -97,7 +100,7 @@ impl Board<'_> {
             let style = if is_tall && rest.w > pen.least * 26.0 { DateStyle::Weekday } else { DateStyle::ShortWeekday };
             let name = if day == today { Word::Today.text(pen.locale).into() } else { pen.date(day, style) };
             if is_tall {
-                let height = (rest.h / count).min(rest.w * 0.3);
+                let height = (rest.h / count).min(rest.w * 0.4);
                 self.day_row(&mut parts, Rect { y: rest.y + height * index as f32, h: height, ..rest }, &name, outlook);
             } else {
                 let cell = Rect { x: rest.x + rest.w / count * index as f32, w: rest.w / count, ..rest };
@@ -117,7 +120,7 @@ impl Board<'_> {
         let words = lines.iter().map(|(line, style)| pen.width(line, *style) / 100.0 * 0.36).fold(0.0, f32::max);
         let beside = pair + if words > 0.0 { 0.35 + words.min(3.6) } else { 0.0 };
         let count = lines.iter().filter(|(line, _)| !line.is_empty()).count() as f32;
-        let size_beside = (frame.w / beside).min(frame.h / LINE);
+        let size_beside = (frame.w * 0.92 / beside).min(frame.h / LINE);
         let size_stacked = (frame.w * 0.92 / pair).min(frame.h / (LINE + count * 0.5));
         let is_beside = size_beside > size_stacked;
         let size = size_beside.max(size_stacked).min(pen.least * 14.0);

@@ -99,7 +99,9 @@ fn name_columns<'a, T>(config: &Celebrations, table: &'a Table, dates: &[(&str, 
         return config.name_columns.iter().map(|name| named(table, name)).collect();
     }
     let others = || table.columns.iter().map(String::as_str).filter(|it| dates.iter().all(|(dates, _)| dates != it));
-    let is_text = |column: &&str| table.rows[0].get(*column).is_some_and(Value::is_string);
+    let is_text = |column: &&str| {
+        table.rows[0].get(*column).is_some_and(Value::is_string) && Some(*column) != headed(table, KIND)
+    };
     let guessed = match (headed(table, FIRST_NAME), headed(table, LAST_NAME), headed(table, FULL_NAME)) {
         (Some(first), Some("姓"), _) => Some(vec!["姓", first]),
         // Beside a first name, "Name" is the family's in German, and in English the whole.
