@@ -16,6 +16,8 @@ mod brand;
 mod checkins;
 mod command_line;
 mod commands;
+mod design_checks;
+mod data;
 mod explaining;
 mod fleet;
 mod limits;

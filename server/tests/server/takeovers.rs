@@ -22,11 +22,11 @@ use crate::{
 const MINUTE: Duration = Duration::from_mins(1);
 
 /// The id of the template with this name.
-async fn template(api: &Api, name: &str) -> String {
+pub async fn template(api: &Api, name: &str) -> String {
     text(&api.get(&format!("/v1/takeovers?query={name}")).await.ok()["templates"][0]["id"]).into()
 }
 
-async fn trigger(api: &Api, template: &str, mut fields: Value) -> Reply {
+pub async fn trigger(api: &Api, template: &str, mut fields: Value) -> Reply {
     fields["templateId"] = template.into();
     api.post("/v1/emergencies", fields).await
 }
@@ -61,7 +61,7 @@ async fn winner(screen: &mut Screen) -> (String, String) {
 }
 
 /// The scene that a native player shows now.
-async fn scene_on(screen: &mut Screen) -> Document {
+pub async fn scene_on(screen: &mut Screen) -> Document {
     let answer = screen.check_in().await;
     let mut program = answer.program.unwrap();
     let (_, name) = winner_at(&program, answer.server_time_ms);
