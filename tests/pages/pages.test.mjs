@@ -103,6 +103,10 @@ test("a browser shows a page of its own network live, sandboxed and reloaded, an
   await server.call('PATCH', `/v1/web-links/${mediaId}`, { url: `${server.url}/pair/ABCDEF` });
   const frame = await until('the frame', () => page.frames().find(each => each.url().includes('/pair/')));
   await assert.rejects(frame.evaluate(() => localStorage.length), /sandboxed/);
+  site.html = `<meta http-equiv="refresh" content="0;url=${server.url}/pair/ABCDEF">`;
+  await server.call('PATCH', `/v1/web-links/${mediaId}`, { url: site.url, refreshSeconds: 3600 });
+  await until('the page to be taken off', async () => JSON.stringify(await call('get_display', { displayId })).includes('the display itself'));
+  assert.equal(await page.locator('iframe').count(), 0);
 });
 
 test('a player takes its own snapshots and keeps the last, and without Chromium skips the page and says what to install', async t => {

@@ -7,8 +7,10 @@ class Page {
   /**
    * @param {LivePage} page
    * @param {Rect} rect
+   * @param {() => void} wake Has a new fault reported.
    */
-  constructor(page, rect) {
+  constructor(page, rect, wake) {
+    this.wake = wake;
     this.page = page;
     this.rect = rect;
     this.element = layerElement();
@@ -66,18 +68,24 @@ class Page {
     frame.style.opacity = '0';
     frame.src = url;
     return new Promise(resolve => {
-      frame.onload = resolve;
+      frame.onload = () => {
+        // Only a document of the display's own origin can be read from here.
+        if (frame.contentDocument && frame.contentDocument.URL !== 'about:blank') this.refuse();
+        resolve(null);
+      };
       setTimeout(resolve, PAGE_PATIENCE_MS);
       this.element.appendChild(frame);
     }).then(() => {
-      if (frame.contentDocument && frame.contentDocument.URL !== 'about:blank') {
-        this.fault = 'a web page leads on to the address of the display itself';
-        return frame.remove();
-      }
       if (this.shown) this.shown.remove();
       frame.style.opacity = '';
       this.shown = frame;
     });
+  }
+
+  refuse() {
+    this.fault = 'a web page leads on to the address of the display itself';
+    this.dispose();
+    this.wake();
   }
 
   /** No script can read another origin's pixels, so a capture has the card. */

@@ -39,6 +39,30 @@ class Sprite {
     return flatten([this.face ? [this.face] : [], ...this.children.map(child => child.faces())]);
   }
 
+  /** Equal for two layers that play the same video or zone at the same size. */
+  get playsAs() {
+    const { rect, content: { video, zone } } = this.layer;
+    return JSON.stringify([video, zone, rect.w, rect.h]);
+  }
+
+  /**
+   * The layers in it that play a video or a zone.
+   * @returns {Sprite[]}
+   */
+  players() {
+    const { video, zone } = this.layer.content;
+    return flatten([video || zone ? [this] : [], ...this.children.map(child => child.players())]);
+  }
+
+  /**
+   * A video that is moved within the page plays on.
+   * @param {Sprite} other
+   */
+  swapFaces(other) {
+    [this.face, other.face] = [other.face, this.face];
+    [this, other].forEach(({ face, pane }) => face && pane.insertBefore(face.element, pane.firstChild));
+  }
+
   /** @param {Rect} rect */
   setRect(rect) {
     this.layer.rect = rect;
@@ -162,7 +186,7 @@ class Sprite {
  * @returns {?Face}
  */
 function faceOf({ rect, content: { bitmap, flipbook, video, zone, page } }, equipment) {
-  if (page) return new Page(page, rect);
+  if (page) return new Page(page, rect, equipment.wake);
   if (zone) return new Zone(zone, rect, equipment);
   if (video) return new Clip(video, rect, equipment);
   if (flipbook) return new Flipbook(flipbook, equipment.files);
