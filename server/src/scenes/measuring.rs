@@ -55,11 +55,12 @@ impl Measured {
 
     /// Refuses a document that the organization does not allow on screens.
     pub fn permit(&self, tx: Tx, written: &Value) -> Result<()> {
-        if self.written != *written {
+        let policy = Policy::of(tx)?;
+        if !policy.0.is_empty() && self.written != *written {
             let hint = "Look at it again with render_scene, and repeat the call.";
             return Err(Kind::VersionConflict.because("The draft was edited while it was being checked.", hint));
         }
-        let findings = self.findings(tx)?;
+        let findings = policy.judge(self.findings.clone());
         if findings.iter().all(|finding| finding.severity != Severity::Blocking) {
             return Ok(());
         }

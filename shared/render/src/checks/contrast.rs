@@ -1,6 +1,9 @@
 //! `LowContrast`: the colour of letters against what lies behind their strokes.
 
-use placard_scene::{Color, Finding, FindingType, widgets::Config};
+use placard_scene::{
+    Color, Finding, FindingType, Rect,
+    widgets::{Config, Fill, Shape, ShapeKind},
+};
 
 use super::{
     cover::HIDING,
@@ -99,7 +102,10 @@ fn remedy(scene: &Inspection<'_>, subject: &Subject<'_>, reading: &Reading<'_>, 
     // A widget may have many texts, on parts whose colours follow from the one that is changed.
     let works = |remedy: &Remedy| {
         let marks = |config| scene.easel.marks(&config, subject.frame, subject.notes.behind);
-        remedy.applied(&subject.widget.config).is_some_and(|config| worst(scene, subject, &marks(config)).is_none())
+        remedy
+            .applied(&subject.widget.config)
+            .and_then(marks)
+            .is_some_and(|marks| worst(scene, subject, &marks).is_none())
     };
     remedies.into_iter().find(works).unwrap_or_else(|| {
         let mut all = none().color("color", Color::WHITE).color("backgroundColor", Color::BLACK);
@@ -111,9 +117,32 @@ fn remedy(scene: &Inspection<'_>, subject: &Subject<'_>, reading: &Reading<'_>, 
     })
 }
 
+/// Whether an upright widget has one colour all over `area`, but for its letters.
+fn is_even(config: &Config, frame: Rect, area: Rect) -> bool {
+    match config {
+        Config::Text(text) => text.background_color.is_none() || frame.contains(area),
+        Config::Shape(Shape {
+            shape: ShapeKind::Rect,
+            fill: Some(Fill::Solid(_)),
+            stroke: None,
+            corner_radius,
+            ..
+        }) => {
+            // A rounded corner cuts less than a third of its radius off either side.
+            frame.grown(-corner_radius / 3.0).contains(area)
+        }
+        _ => false,
+    }
+}
+
 impl<'a> Reading<'a> {
     fn of(scene: &Inspection<'_>, subject: &Subject<'_>, mark: &'a Mark) -> Self {
-        let [below, above] = scene.around(subject, subject.box_of(mark.bounds));
+        let area = subject.box_of(mark.bounds);
+        let [below, above] = scene.around(subject, area);
+        // Most text lies on plain panels, where one point tells all.
+        let is_even = mark.backings.iter().all(|part| is_even(&part.config, part.frame, mark.bounds))
+            && (below.iter().chain(&above))
+                .all(|it| it.widget.rotation == 0.0 && is_even(&it.widget.config, it.frame, area));
         let zone = below.iter().rposition(|other| matches!(other.widget.config, Config::Playlist(_) | Config::Web(_)));
         let plate = mark.text.background_color;
         let sample = |spot: Point| {
@@ -136,7 +165,7 @@ impl<'a> Reading<'a> {
         let each = (POINTS / count).clamp(3, Letter::SPOTS);
         let spots = letters.enumerate().flat_map(|(at, letter)| (0..each).map(move |spot| letter.spot(at + spot)));
         let mut samples: Vec<(Sample, usize)> = Vec::new();
-        for sample in spots.filter_map(sample) {
+        for sample in spots.filter_map(sample).take(if is_even { 1 } else { usize::MAX }) {
             match samples.last_mut().filter(|(last, _)| *last == sample) {
                 Some((_, count)) => *count += 1,
                 None => samples.push((sample, 1)),

@@ -34,7 +34,8 @@ pub(super) fn check(scene: &Inspection<'_>, subject: &Subject<'_>) -> Option<Fin
         let lifted = Remedy::default().number("zIndex", top as f32 + 1.0);
         finding("/zIndex", message, format!("Set {lifted}, or move one of the two."))
     };
-    let in_text = subject.worded_marks().find_map(|mark| {
+    // What scrolls comes out from under a label or a logo again.
+    let in_text = subject.worded_marks().filter(|_| !subject.notes.scrolls).find_map(|mark| {
         let area = subject.box_of(mark.bounds);
         let mut near = above.clone();
         near.retain(|other| !other.reach.intersection(area).is_empty() && !strikes(other, mark));

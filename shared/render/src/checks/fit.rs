@@ -21,7 +21,8 @@ const TRIALS: [f32; 5] = [1.0, 1.15, 1.4, 2.0, 3.0];
 pub(super) fn overflow(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Finding> {
     let Config::Text(own) = &subject.widget.config else { return cut_in_app(easel, subject) };
     let finding = |field, message, hint| Some(subject.finding(FindingType::TextOverflow, field, message, hint));
-    let grown = |text, size| Remedy::default().frame(subject.frame, frame_for(easel, text, size, subject.frame));
+    let grown =
+        |text, size| Remedy::default().frame(subject.frame, frame_for(easel, text, size, subject.frame), easel.canvas);
     if subject.frame.grown(-own.padding).is_empty() && !own.content.trim().is_empty() {
         let grown = grown(own, own.font_size.unwrap_or(2.0 * smallest(easel).ceil()));
         let message = "The text does not show: its frame, less its padding, leaves no room.";
@@ -31,7 +32,7 @@ pub(super) fn overflow(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Findi
     let is_shrunk = |mark: &Mark| mark.font_size < wanted * (1.0 - TRIFLING_SHRINK) && mark.font_size < wanted - 1.0;
     let marks = subject.notes.marks.iter().filter(|mark| is_shrunk(mark) || is_cut(mark));
     let mark = marks.max_by(|a, b| b.font_size.total_cmp(&a.font_size).then(a.height.total_cmp(&b.height)))?;
-    let (words, excess) = (mark.excerpt(), excess(mark).ceil());
+    let (words, excess) = (mark.excerpt(), excess(mark).round());
     let message = match own.overflow {
         Overflow::Shrink => format!("{words} does not fit at {wanted} px, and shrank to {} px.", mark.font_size),
         Overflow::Clip => format!("{words} is cut off: it is {excess} px taller than its frame allows."),
@@ -48,7 +49,7 @@ pub(super) fn overflow(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Findi
 
 pub(super) fn too_small(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Finding> {
     let least = smallest(easel);
-    let is_small = |mark: &Mark| mark.font_size < least - 0.5 * least / 24.0 && mark.is_worded();
+    let is_small = |mark: &Mark| mark.font_size < least - 0.1 && mark.is_worded();
     let mark =
         subject.notes.marks.iter().filter(|it| is_small(it)).min_by(|a, b| a.font_size.total_cmp(&b.font_size))?;
     let (size, enough) = ((mark.font_size * 10.0).round() / 10.0, least.ceil());
@@ -58,7 +59,7 @@ pub(super) fn too_small(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Find
         let frame = frame_for(easel, &mark.text, enough, subject.frame);
         (
             "/config/fontSize",
-            format!("Set {}.", Remedy::default().number("fontSize", enough).frame(subject.frame, frame)),
+            format!("Set {}.", Remedy::default().number("fontSize", enough).frame(subject.frame, frame, easel.canvas)),
         )
     } else {
         mend_app(easel, subject, enough / mark.font_size, enough / mark.font_size, is_small)
@@ -70,19 +71,23 @@ pub(super) fn smallest(easel: &Easel<'_>) -> f32 {
     easel.canvas.width.max(easel.canvas.height) as f32 * SMALLEST
 }
 
-/// An app chooses its sizes, so shrinking is no fault. Nor is a paragraph that it ends early, such as a story's summary.
+/// An app chooses its sizes, so shrinking is no fault. Nor is a story that it ends after a few lines.
 fn cut_in_app(easel: &Easel<'_>, subject: &Subject<'_>) -> Option<Finding> {
     let is_paragraph = |mark: &Mark| mark.frame.h > 1.9 * mark.font_size * mark.text.line_height;
-    let is_lost = |mark: &Mark| is_cut(mark) && !(mark.text.overflow == Overflow::Ellipsis && is_paragraph(mark));
+    let is_news = matches!(subject.widget.config, Config::News(_));
+    let is_lost = |mark: &Mark| is_cut(mark) && !(is_news && is_paragraph(mark));
     let mut lost = subject.notes.marks.iter().filter(|mark| is_lost(mark));
     let (mark, more) = (lost.next()?, lost.count());
     let line = lay_out(easel, &mark.text, mark.font_size, Rect::new(0.0, 0.0, ENDLESS, ENDLESS)).width;
-    let (lacking, others) = (line - mark.frame.w + 2.0 * mark.text.padding, format!(" So are {more} more texts."));
-    let (lacking, side) = if lacking > 0.0 { (lacking, "wider") } else { (excess(mark), "taller") };
-    let others = if more > 0 { others.as_str() } else { "" };
+    let (needs, has, side) = if line > mark.frame.w && !is_paragraph(mark) {
+        (line, mark.frame.w, "wider")
+    } else {
+        (mark.height, mark.height - excess(mark), "taller")
+    };
+    let others = if more > 0 { format!(" In all, {} texts are cut.", more + 1) } else { String::new() };
     let message =
-        format!("{} is cut short: it is {} px {side} than its place.{others}", mark.excerpt(), lacking.ceil());
-    let (pointer, hint) = mend_app(easel, subject, 1.1, mark.frame.w / line.max(1.0), is_lost);
+        format!("{} is cut short: it is {} px {side} than its place.{others}", mark.excerpt(), (needs - has).ceil());
+    let (pointer, hint) = mend_app(easel, subject, 1.1, has / needs, is_lost);
     Some(subject.finding(FindingType::TextOverflow, pointer, message, hint))
 }
 
@@ -106,13 +111,15 @@ fn mend_app(
     let larger = TRIALS.map(|trial| trial * frame_factor).map(|by| [grown(by, 1.0), grown(1.0, by), grown(by, by)]);
     let mut tried = Vec::from_iter(resized.is_empty().then_some(*frame));
     for trial in [*frame].into_iter().chain(larger.into_iter().flatten()) {
-        if !tried.contains(&trial) && !easel.marks(&config, trial, subject.notes.behind).iter().any(&is_wrong) {
+        if !tried.contains(&trial)
+            && easel.marks(&config, trial, subject.notes.behind).is_some_and(|marks| !marks.iter().any(&is_wrong))
+        {
             let pointer = if resized.is_empty() { "/frame" } else { "/config/fontSize" };
-            return (pointer, format!("Set {}, or give it less to show.", resized.frame(*frame, trial)));
+            return (pointer, format!("Set {}, or give it less to show.", resized.frame(*frame, trial, easel.canvas)));
         }
         tried.push(trial);
     }
-    ("/config", "Give it less to show, in shorter texts or fewer rows or columns: a larger frame is not enough.".into())
+    ("/config", "Give it less to show, in shorter texts or fewer rows or columns.".into())
 }
 
 fn excess(mark: &Mark) -> f32 {
@@ -160,7 +167,7 @@ fn frame_for(easel: &Easel<'_>, text: &Text, size: f32, frame: Rect) -> Rect {
         width = (width * size / extent.font_size).ceil().min(unwrapped.width.ceil() + 1.0);
         extent = at(width);
     }
-    Rect { w: if width > room.w { width + edges } else { frame.w }, h: extent.height + edges, ..frame }
+    Rect { w: if width > room.w { width + edges } else { frame.w }, h: extent.height + edges - 0.005, ..frame }
 }
 
 /// The largest `fontSize` at which the text fits. Letter spacing does not follow that field, so it may take a few tries.

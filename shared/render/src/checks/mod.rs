@@ -58,11 +58,11 @@ impl Composer {
         let subjects = document.stack().into_iter().zip(notes.take()).filter_map(|(placed, notes)| {
             let index = document.widgets.iter().position(|widget| std::ptr::eq(widget, placed.widget))?;
             let subject = Subject::new(placed, index, notes);
-            (subject.opacity > 0 && !subject.reach.intersection(canvas.rect()).is_empty()).then_some(subject)
+            (subject.opacity > 0 && !subject.reach.grown(0.5).intersection(canvas.rect()).is_empty()).then_some(subject)
         });
         let pictures = Pictures::new(&self.pictures, media);
         let scene = Inspection {
-            easel: Easel { canvas, fonts, pictures, occasion, painted_pixels: 0.into() },
+            easel: Easel { canvas, fonts, pictures, occasion, painted_pixels: 0.into(), tried_marks: 0.into() },
             background: document.canvas.background_color.over(Color::BLACK),
             subjects: subjects.collect(),
         };

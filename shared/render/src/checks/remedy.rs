@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use placard_scene::{Color, Rect, widgets::Config};
+use placard_scene::{Color, Rect, Size, widgets::Config};
 use serde_json::{Value, json};
 
 /// Fields to set together.
@@ -20,11 +20,18 @@ impl Remedy {
         self
     }
 
-    /// Adds the sides in which `wanted` is larger than `frame`.
-    pub fn frame(self, frame: Rect, wanted: Rect) -> Self {
-        let sides = [("frame.w", frame.w, wanted.w), ("frame.h", frame.h, wanted.h)];
-        let grown = sides.into_iter().filter(|(_, has, wants)| wants > has);
-        grown.fold(self, |remedy, (field, _, wants)| remedy.number(field, wants.ceil()))
+    /// Adds the sides in which `wanted` is larger than `frame`, and the move that keeps it on the canvas.
+    pub fn frame(mut self, frame: Rect, wanted: Rect, canvas: Size) -> Self {
+        let across = (["frame.x", "frame.w"], frame.x, frame.w, wanted.w, canvas.width);
+        let down = (["frame.y", "frame.h"], frame.y, frame.h, wanted.h, canvas.height);
+        for ([place, side], start, has, wants, room) in [across, down] {
+            let latest = room as f32 - wants.ceil();
+            if wants > has {
+                self = self.number(side, wants.ceil());
+                self = if (0.0..start).contains(&latest) { self.number(place, latest) } else { self };
+            }
+        }
+        self
     }
 
     pub fn is_empty(&self) -> bool {

@@ -19,6 +19,8 @@ pub(super) const SIDE: u32 = 480;
 /// Once a scene's swatches have this many pixels, the rest are coarse.
 const FINE_PIXELS: usize = 4 << 20;
 const COARSE_SIDE: u32 = 64;
+/// No more remedies are tried once that has taken this many texts, so that a scene of huge tables is not slow to check.
+const MAX_TRIED_MARKS: usize = 20_000;
 
 pub(super) type Point = (f32, f32);
 
@@ -29,6 +31,7 @@ pub(super) struct Easel<'a> {
     pub pictures: Pictures<'a>,
     pub occasion: Occasion,
     pub painted_pixels: Cell<usize>,
+    pub tried_marks: Cell<usize>,
 }
 
 /// A widget, upright and without its letters.
@@ -66,11 +69,16 @@ impl Easel<'_> {
     }
 
     /// The texts that a widget would have, which tells whether a remedy works.
-    pub fn marks(&self, config: &Config, frame: Rect, behind: Color) -> Vec<Mark> {
+    pub fn marks(&self, config: &Config, frame: Rect, behind: Color) -> Option<Vec<Mark>> {
+        if self.tried_marks.get() > MAX_TRIED_MARKS {
+            return None;
+        }
         let notes = Rc::new(Notebook::alone());
         let occasion = Occasion { notes: Some(notes.clone()), ..self.occasion.clone() };
-        notes.close(behind, &paint::widget(config, &self.surface(frame, behind, SIDE, &occasion)).unwrap_or_default());
-        notes.take().into_iter().flat_map(|notes| notes.marks).collect()
+        notes.close(behind, &paint::placed(config, &self.surface(frame, behind, SIDE, &occasion)).unwrap_or_default());
+        let marks = notes.take().pop()?.marks;
+        self.tried_marks.set(self.tried_marks.get() + marks.len());
+        Some(marks)
     }
 
     fn surface<'a>(&'a self, canvas_frame: Rect, behind: Color, side: u32, occasion: &'a Occasion) -> Surface<'a> {

@@ -49,7 +49,12 @@ pub(super) fn pages(pages: &[Vec<Part>], take_turns: bool, surface: &Surface<'_>
                 let canvas_frame = frame.translated(surface.canvas_frame.x, surface.canvas_frame.y);
                 notes.part(config, canvas_frame);
                 if let Config::Text(text) = config
-                    && seen.insert((&text.content, text.color, [frame.x, frame.y, frame.w].map(f32::to_bits)))
+                    && seen.insert((
+                        &text.content,
+                        text.color,
+                        text.align as u8,
+                        [frame.x, frame.y, frame.w].map(f32::to_bits),
+                    ))
                 {
                     // With nothing in view, no letter is drawn.
                     let view = Rect::new(-1e7, -1e7, 0.0, 0.0);
