@@ -23,10 +23,12 @@ pub const CLOSED: &str = "127.0.0.2";
 pub const GREEN: [u8; 3] = [0, 128, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 
+/// A request's path, and its `x-token` header.
+type Asked = (String, Option<String>);
+
 pub struct Site {
     pub address: SocketAddr,
-    /// Each request's path, and its `x-token` header.
-    pub asked: Arc<Mutex<Vec<(String, Option<String>)>>>,
+    pub asked: Arc<Mutex<Vec<Asked>>>,
 }
 
 impl Site {
