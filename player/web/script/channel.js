@@ -127,9 +127,11 @@ class Channel {
     const lingering = flatten([staged, this.kept].map(each => {
       return each && due && lineup.mayLinger(each, due, nowMs) ? [Object.assign({}, each, { endsMs: Infinity })] : [];
     }));
-    const item = this.firstPlayable(slot.items.concat(lingering), nowMs);
+    // While its new data is fetched, the item that is due stays as it is, rather than give way to the one before it.
+    const asItWas = lingering.filter(each => this.isStaged(each) && isSameContent(each, due));
+    const item = this.firstPlayable(flatten([slot.items.slice(0, 1), asItWas, slot.items.slice(1), lingering]), nowMs);
     // A lone item's anchor may lie weeks back, and what does not repeat would be over before anyone saw it.
-    if (item && item.isAlone && playsOnce(item.composition.layers)) item.startedMs = staged && this.isStaged(item) ? staged.startedMs : nowMs;
+    if (item && item.isAlone && playsOnce(item.composition.layers)) item.startedMs = staged && isSameContent(staged, item) ? staged.startedMs : nowMs;
     this.due = due;
     if (due && item !== due) this.miss = wings.failureOf(due) ? 'failures' : 'skips';
     const trouble = due && wings.troubleWith(due);
@@ -184,7 +186,7 @@ class Channel {
       stage.clear();
     }
     if (picture) this.wings.release(item);
-    if (picture && !(staged && staged.contentId === item.contentId && staged.version === item.version)) stage.show(picture, item);
+    if (picture && !isSameContent(item, staged)) stage.show(picture, item);
     else stage.carryOn(picture, item);
   }
 
@@ -215,4 +217,13 @@ class Channel {
     this.wings.keepOnly([], Infinity);
     this.stages.forEach(stage => stage.clear());
   }
+}
+
+/**
+ * Whether two items show the same, though perhaps with other data or at another size.
+ * @param {Item} item
+ * @param {?Item} other
+ */
+function isSameContent(item, other) {
+  return other !== null && item.contentId === other.contentId && item.version === other.version;
 }

@@ -55,6 +55,23 @@ class Picture {
   }
 
   /**
+   * Takes the videos and zones that it has in common with its earlier self, as they play, and leaves that its own.
+   * @param {Picture} old
+   */
+  takeOver(old) {
+    const spares = old.root.players();
+    this.root.players().forEach(sprite => {
+      const index = spares.findIndex(spare => spare.playsAs === sprite.playsAs);
+      if (index >= 0) sprite.swapFaces(spares.splice(index, 1)[0]);
+    });
+    this.zones.forEach(zone => zone.cover.element.remove());
+    this.faces = this.root.faces();
+    this.clips = this.faces.filter(face => face instanceof Clip);
+    this.zones = this.faces.filter(face => face instanceof Zone);
+    this.zones.forEach(zone => this.root.pane.appendChild(zone.cover.element));
+  }
+
+  /**
    * Where the stage has another shape, the background grows to fill it, and arrives and leaves with the rest.
    * @param {Size} stage
    * @param {boolean} stretches Whether to cover the stage exactly instead.

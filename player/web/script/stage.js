@@ -80,7 +80,7 @@ class Stage {
 
   /**
    * Carries on with the same content, without letting it enter again.
-   * @param {?Picture} picture The content at another size, if it has changed.
+   * @param {?Picture} picture The content with other data or at another size, if it has changed.
    * @param {Turn} turn
    */
   carryOn(picture, turn) {
@@ -88,8 +88,13 @@ class Stage {
     if (!current) return;
     current.turn = turn;
     if (!picture) return;
-    this.clear();
-    this.show(picture, turn, current.since);
+    const old = current.picture;
+    this.element.insertBefore(picture.element, old.element);
+    picture.takeOver(old);
+    picture.fit(this.size, this.kind === 'zone');
+    old.dispose();
+    current.picture = picture;
+    this.isMoving = true;
   }
 
   clear() {
