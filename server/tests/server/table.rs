@@ -132,7 +132,8 @@ impl World {
         // No browser is started for a page on the screens' own network.
         let link = json!({ "name": name, "url": owner.url, "onScreenNetwork": true });
         let link = owner.post("/v1/web-links", link).await.id();
-        let links = json!({ "update_web_link.mediaId": link, "refresh_web_link.mediaId": link, "onScreenNetwork": true });
+        let links =
+            json!({ "update_web_link.mediaId": link, "refresh_web_link.mediaId": link, "onScreenNetwork": true });
         let fields = json!({
             "sceneId": scene,
             "contentId": scene,
