@@ -71,7 +71,8 @@ pub(super) fn drill_label(sheet: Sheet) -> ([Value; 2], Rect) {
     let plate = json!({
         "shape": "rect", "fill": "#111111", "stroke": "#ffe600", "strokeWidth": 0.3 * margin, "cornerRadius": margin,
     });
-    let font_size = (if sheet.is_bar() { 0.125 } else { 0.08 } * sheet.unit).max(1.0).round();
+    let (share, ems) = if sheet.is_bar() { (0.125, 4.5) } else { (0.08, 9.0) };
+    let font_size = (share * sheet.unit).round().min(((frame.w - 2.0 * margin) / ems).floor()).max(1.0);
     let text = json!({
         "content": words, "fontSize": font_size, "fontWeight": 800, "letterSpacing": 0.05 * font_size,
         "lineHeight": 1.1, "color": "#ffe600",
