@@ -3,10 +3,9 @@
 mod paging;
 mod phrase;
 
-use icu_properties::{CodePointMapData, props::BidiClass};
 use placard_scene::{
     Color, Rect,
-    widgets::{Align, Config, Look},
+    widgets::{Align, Config, Look, Shape, ShapeKind},
 };
 
 pub(super) use self::{
@@ -17,6 +16,7 @@ use super::{
     Painted, Surface,
     parts::{self, Part},
     sheet::Sheet,
+    ticker::is_right_to_left,
 };
 
 /// More pages than this are shown as a bar instead of as dots.
@@ -172,12 +172,14 @@ impl<'a> Board<'a> {
     }
 }
 
-/// Letters that run from right to left, less those that run from left to right.
+/// A level line through the middle of `frame`, as thick as that is high. Unlike a panel, it shows at any output size.
+pub(super) fn rule(frame: Rect, color: Color) -> Part {
+    let (stroke, stroke_width) = (Some(color), frame.h);
+    let shape = Shape { shape: ShapeKind::Line, fill: None, stroke, stroke_width, corner_radius: 0.0 };
+    Part { frame, config: Config::Shape(shape) }
+}
+
+/// The length of a text, which counts against if it runs from left to right.
 fn lean(text: &str) -> i32 {
-    let vote = |c| match CodePointMapData::<BidiClass>::new().get(c) {
-        BidiClass::RightToLeft | BidiClass::ArabicLetter => 1,
-        BidiClass::LeftToRight => -1,
-        _ => 0,
-    };
-    text.chars().map(vote).sum()
+    text.chars().filter(|c| c.is_alphabetic()).count() as i32 * if is_right_to_left(text) { 1 } else { -1 }
 }

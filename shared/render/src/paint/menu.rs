@@ -30,6 +30,8 @@ struct Flow<'a> {
     blocks: Vec<Block>,
     columns: Vec<Range<usize>>,
     room: f32,
+    /// The share of items that take more than a line for name, badge and prices.
+    untidy: f32,
     /// How good it looks.
     merit: f32,
 }
@@ -77,7 +79,9 @@ fn one_page<'a>(menu: &Menu, courses: &[Course<'_>], full: Setting<'a>) -> Optio
 fn paged<'a>(menu: &Menu, courses: &[Course<'_>], full: Setting<'a>) -> Flow<'a> {
     let (board, room) = (full.board, full.board.paged().h);
     let size = menu.font_size.unwrap_or(32.0 * board.unit);
-    let count = menu.column_count.unwrap_or_else(|| columns_within(board, size, 15.0));
+    let is_tidy = |count: &usize| flows(courses, Setting { size, ..full }, *count, room)[1].untidy <= 0.25;
+    let (fewest, most) = (columns_within(board, size, WIDEST), columns_within(board, size, 15.0));
+    let count = menu.column_count.or_else(|| (fewest..=most).rev().find(is_tidy)).unwrap_or(fewest);
     let small = size.min(board.least);
     let plainer =
         [(size, 3, true), (small, 3, true), (small, 1, true), (size, 0, true), (small, 0, true), (size, 0, false)];
@@ -112,6 +116,7 @@ fn flows<'a>(courses: &[Course<'_>], setting: Setting<'a>, column_count: usize, 
         sections.push(Block { height: Block::stacked(&blocks[start..]), gap: SECTION_GAP * size, opening: 0.0 });
         starts.push(blocks.len());
     }
+    let untidy = untidy / blocks.len() as f32;
     let whole =
         share(&sections, room, column_count).into_iter().map(|run| starts[run.start]..starts[run.end]).collect();
     [whole, share(&blocks, room, column_count)].map(|columns: Vec<Range<usize>>| {
@@ -121,10 +126,10 @@ fn flows<'a>(courses: &[Course<'_>], setting: Setting<'a>, column_count: usize, 
         let is_split = columns.iter().any(|column| !starts.contains(&column.start));
         let merit = size
             * (WIDEST * size / width).min(1.0).sqrt()
-            * (1.0 - 0.7 * untidy / blocks.len() as f32)
+            * (1.0 - 0.7 * untidy)
             * evenness.sqrt()
             * if is_split { 0.85 } else { 1.0 };
-        Flow { setting, column_count, blocks: blocks.clone(), columns, room, merit }
+        Flow { setting, column_count, blocks: blocks.clone(), columns, room, untidy, merit }
     })
 }
 

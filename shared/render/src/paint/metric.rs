@@ -73,7 +73,8 @@ impl<'a> Figure<'a> {
                 _ => ("arrow-down", "−"),
             };
             let shades = if (difference > 0.0) == (metric.good == Good::Up) { GREENS } else { REDS };
-            let shade = shades.into_iter().find(|shade| shade.contrast(sheet.paper) >= 3.5);
+            let shade = shades[usize::from(sheet.paper.readable_ink() == Color::WHITE)];
+            let shade = Some(shade).filter(|shade| shade.contrast(sheet.paper) >= 3.5);
             let color = shade.filter(|_| difference != 0.0 && metric.good != Good::Neither).unwrap_or(sheet.ink);
             (arrow, color, board.phrase(&format!("\u{200e}{sign}{amount}"), 600, color))
         });

@@ -8,7 +8,7 @@ use placard_scene::{
 
 use super::{
     Painted, Surface,
-    board::{Block, Board, LEADING, Phrase, share},
+    board::{Block, Board, LEADING, Phrase, rule, share},
     parts::Part,
     qr,
 };
@@ -80,7 +80,9 @@ fn singly(pieces: &[Piece<'_>], board: &Board<'_>, has_title: bool) -> Vec<Vec<P
         let ([date, headline, _], small) = (heights(piece, room, size, 0), small(size));
         let headline = headline.min(((room.h - date) / (size * LEADING) + 0.01).floor().max(1.0) * size * LEADING);
         let lines = ((room.h - date - headline - small * 0.5) / (small * LEADING) + 0.01) as usize;
-        let summary = heights(piece, room, size, lines.min(10))[2];
+        // The first few words of a summary tell nothing.
+        let lines = if lines == 1 && piece.summary.width(small) > room.w { 0 } else { lines.min(10) };
+        let summary = heights(piece, room, size, lines)[2];
         let y = room.center().1 - (date + headline + summary) / 2.0;
         let mut parts = vec![piece.headline.part(Rect { y: y + date, h: headline, ..room }, size, Align::Left)];
         if date > 0.0 {
@@ -141,7 +143,7 @@ fn listed(pieces: &[Piece<'_>], board: &Board<'_>) -> Vec<Vec<Part>> {
         for index in run {
             let (piece, height) = (&pieces[index], blocks[index].height);
             if y > body.y {
-                parts.push(Part::panel(Rect { y: y - gap / 2.0, h: 2.0 * board.unit, ..body }, board.sheet.faint, 0.0));
+                parts.push(rule(Rect { y: y - gap / 2.0, h: 2.0 * board.unit, ..body }, board.sheet.faint));
             }
             let date = date(piece, size);
             parts.push(piece.headline.part(Rect { y, h: height - date, ..body }, size, Align::Left));

@@ -11,7 +11,7 @@ use placard_scene::{
 
 use super::{
     Painted, Surface,
-    board::{Block, Board, LEADING, Phrase, share},
+    board::{Block, Board, LEADING, Phrase, rule, share},
     parts::Part,
 };
 
@@ -150,7 +150,7 @@ impl<'a> Grid<'a> {
 
     fn page(&self, run: Range<usize>, rows: &[Block], stretch: f32) -> Vec<Part> {
         let (Board { sheet, body, unit, .. }, size) = (self.board, self.size);
-        let rule = |y: f32, color: Color| Part::panel(Rect { y: y - unit, h: 2.0 * unit, ..*body }, color, 0.0);
+        let rule = |y: f32, color: Color| rule(Rect { y: y - unit, h: 2.0 * unit, ..*body }, color);
         let (mut parts, mut y) = (Vec::new(), body.y + self.header);
         if self.header > 0.0 {
             let small = self.board.lesser(size);

@@ -260,6 +260,7 @@ fn frames() -> Vec<(String, Frame)> {
     );
     add("text-cjk", Frame::settled(&compose_with(&han, &Fonts::installed(), Size::new(300, 200))));
     frames.extend(crate::days::references());
+    frames.extend(crate::lists::references());
     frames
 }
 

@@ -264,7 +264,7 @@ impl WidgetConfig for Table {
             column.follow(rows.iter().filter_map(|row| row.get(name)?.as_str()));
         }
         let cell = |row: &cells::Record, (column, name): (&Column, &String)| match row.get(name) {
-            Some(Value::String(text)) if column.plain => Cell::Text(cells::cut(text, cells::MAX_CELL)),
+            Some(Value::String(text)) if column.plain => Cell::Text(cells::cut(text, MAX_CELL)),
             value => Cell::of(value),
         };
         let rows = rows.iter().map(|row| self.columns.iter().zip(&names).map(|it| cell(row, it)).collect::<Vec<_>>());

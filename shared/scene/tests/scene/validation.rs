@@ -75,6 +75,18 @@ fn a_complete_document_is_valid_and_null_means_omitted() {
 #[test]
 fn each_fault_in_a_config_names_its_field_and_its_remedy() {
     let cases = [
+        ("qr", json!({}), ConfigSchemaIncompatible, "/content", "Add `content`"),
+        ("qr", json!({ "content": "é".repeat(501) }), ConfigSchemaIncompatible, "/content", "web page"),
+        ("qr", json!({ "content": "x".repeat(1001) }), ConfigSchemaIncompatible, "/content", "Shorten"),
+        ("qr", json!({ "content": "x", "codeColor": "yellow" }), ConfigSchemaIncompatible, "/codeColor", "dark"),
+        ("table", json!({ "rows": vec!["a"; 201] }), ConfigSchemaIncompatible, "/rows", "fewer"),
+        (
+            "table",
+            json!({ "columns": [{ "name": "Room" }], "sort": { "column": "rom" } }),
+            ConfigSchemaIncompatible,
+            "/sort/column",
+            "\"Room\"",
+        ),
         ("text", json!({}), ConfigSchemaIncompatible, "/content", "Add `content`"),
         ("text", json!({ "content": 5 }), ConfigSchemaIncompatible, "/content", "a string"),
         ("text", json!({ "content": "", "fontsize": 4 }), ConfigSchemaIncompatible, "/fontsize", "`fontSize`"),

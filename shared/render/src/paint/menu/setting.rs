@@ -7,7 +7,7 @@ use placard_scene::{
 
 use super::card::{Course, Dish};
 use crate::paint::{
-    board::{Board, LEADING},
+    board::{Board, LEADING, rule},
     parts::Part,
 };
 
@@ -104,15 +104,15 @@ impl Setting<'_> {
         }
         let size = course.heading.size_for(room).clamp(small, size);
         parts.push(course.heading.part(Rect::new(x, y, room.max(0.0), line), size, Align::Left));
-        let rule = Rect::new(x, y + line + self.size * 0.1, self.width, 2.0 * self.board.unit);
-        parts.push(Part::panel(rule, self.board.sheet.accent, 0.0));
+        let frame = Rect::new(x, y + line + self.size * 0.1, self.width, 2.0 * self.board.unit);
+        parts.push(rule(frame, self.board.sheet.accent));
     }
 
     pub fn dish(&self, course: &Course<'_>, dish: &Dish<'_>, (x, y): (f32, f32), parts: &mut Vec<Part>) {
         let (cut, size, line, sheet) = (self.cut(course, dish), self.size, self.line(), &self.board.sheet);
         let strike = |left: f32, top: f32, width: f32| {
             let frame = Rect::new(left, top + line * 0.52, width, size * 0.07);
-            (dish.is_sold_out && width > 0.0).then(|| Part::panel(frame, sheet.ink, 0.0))
+            (dish.is_sold_out && width > 0.0).then(|| rule(frame, sheet.ink))
         };
         let name_height = cut.name_widths.len().max(1) as f32 * line;
         parts.push(dish.name.part(Rect::new(x, y, cut.name_room, name_height), size, Align::Left));
