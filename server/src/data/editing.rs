@@ -65,7 +65,11 @@ impl Fetching {
             (None, None, None, _) => earlier.clone(),
             (None, Some(latitude), Some(longitude), _) => Origin::Weather { latitude, longitude },
             _ => {
-                return Err(Error::invalid("latitude", "Give `url`, or both `latitude` and `longitude`.", "Mend that."));
+                return Err(Error::invalid(
+                    "latitude",
+                    "Give `url`, or both `latitude` and `longitude`.",
+                    "Mend that.",
+                ));
             }
         };
         match headers {

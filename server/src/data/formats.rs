@@ -81,7 +81,10 @@ pub fn read(file: &File, kind: Option<SourceKind>, options: &Options, limits: &L
         return Ok(Reading { kind: SourceKind::Spreadsheet, data, notes });
     }
     let text = decoded(file, options, &mut notes)?;
-    let (found, start) = (kind_of(&text)?, text.trim_start());
+    // As it is copied from a chat.
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    let text = fenced.unwrap_or(&text);
+    let (found, start) = (kind_of(text)?, text.trim_start());
     let kind = kind.unwrap_or(found);
     let data = match kind {
         // Anything passes for a table of one column, and a server's error message must not replace a menu.
@@ -91,14 +94,12 @@ pub fn read(file: &File, kind: Option<SourceKind>, options: &Options, limits: &L
                 "Check the address.",
             ));
         }
-        SourceKind::Spreadsheet => {
-            Data::Table(table::of(delimited::read(&text, limits)?, options, limits, &mut notes)?)
-        }
+        SourceKind::Spreadsheet => Data::Table(table::of(delimited::read(text, limits)?, options, limits, &mut notes)?),
         SourceKind::Feed => Data::Stories(feed::read(start)?),
         SourceKind::Calendar => Data::Events(calendar::read(start, now, &mut notes)?),
         SourceKind::Weather => Data::Weather(weather::read(start)?),
         SourceKind::Json | SourceKind::Values => Data::Json(
-            serde_json::from_str(&text)
+            serde_json::from_str(text)
                 .map_err(|error| unreadable(format!("The file is not JSON: {error}."), "Mend it there."))?,
         ),
     };
@@ -117,7 +118,9 @@ fn kind_of(text: &str) -> Result<SourceKind> {
         }
         () if start.starts_with('<') => SourceKind::Feed,
         () if start.starts_with("begin:vcalendar") => SourceKind::Calendar,
-        () if start.starts_with('{') || start.strip_prefix('[').is_some_and(is_list) => SourceKind::Json,
+        () if start.starts_with(['{', '/']) && text.contains('{') || start.strip_prefix('[').is_some_and(is_list) => {
+            SourceKind::Json
+        }
         () => SourceKind::Spreadsheet,
     })
 }

@@ -52,7 +52,10 @@ struct Reader<'a> {
 }
 
 pub fn read(text: &str, now: Time, notes: &mut Vec<String>) -> Result<Vec<Event>> {
-    let calendar = match Parser::new(text).entry() {
+    // Editors leave spaces at the ends of lines, which count only where a line is folded.
+    let unfolded = text.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "").replace("\n\t", "");
+    let text: String = unfolded.lines().flat_map(|line| [line.trim_end(), "\r\n"]).collect();
+    let calendar = match Parser::new(&text).entry() {
         Entry::ICalendar(calendar) if text.to_ascii_uppercase().contains("END:VCALENDAR") => calendar,
         _ => return Err(unreadable("The file is no whole iCalendar file.", "Check the address, or export it again.")),
     };

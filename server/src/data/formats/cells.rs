@@ -96,6 +96,10 @@ fn number(text: &str, decimal: Decimal) -> Option<String> {
 
 /// In ISO 8601, with its time of day if it has one.
 fn date(text: &str, order: DateOrder) -> Option<String> {
+    let spelt = |form| Date::strptime(form, text).ok().filter(|day| day.year() >= 1800);
+    if let Some(day) = ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"].into_iter().find_map(spelt) {
+        return Some(day.to_string());
+    }
     let (day, clock) = text.split_once(' ').map_or((text, None), |(day, clock)| (day, Some(clock.trim())));
     let mark = day.chars().find(|letter| "./-".contains(*letter))?;
     let [first, second, third] = day.split(mark).collect::<Vec<_>>()[..] else { return None };
