@@ -25,20 +25,18 @@ const render = (input, width) => server.call('POST', '/v1/renders', { ...input, 
 /** What stands in for the ids in the variants, by widget type. */
 async function samples() {
   const image = await upload(server, 'lake.svg', await readFile(join(repository, 'assets/demo/pictures/lake.svg')));
-  for (const [starterId, width] of [['promotion-happy-hour', 1280], ['promotion-concert', 720]]) {
-    await writeFile(join(folder, `${starterId}.jpg`), await render({ starterId, format: 'jpeg' }, width));
-  }
-  run('ffmpeg', '-v error -loop 1 -t 1 -i promotion-happy-hour.jpg -pix_fmt yuv420p clip.mp4'.split(' '));
-  await writeFile(join(folder, 'pages.html'), '<h1 style="font-size:72pt">A document</h1><p style="font-size:36pt">Page one');
-  run('soffice', `-env:UserInstallation=file://${folder}/office`, '--headless', '--convert-to', 'pdf', 'pages.html');
+  await writeFile(join(folder, 'poster.jpg'), await render({ starterId: 'welcome-hotel', format: 'jpeg' }, 720));
+  run('ffmpeg', '-v error -loop 1 -t 1 -i poster.jpg -pix_fmt yuv420p clip.mp4'.split(' '));
+  await writeFile(join(folder, 'pages.rtf'), String.raw`{\rtf1\ansi\b\fs150 A document\par\b0\fs90 Page one\par}`);
+  run('soffice', `-env:UserInstallation=file://${folder}/office`, '--headless', '--convert-to', 'pdf', 'pages.rtf');
   const file = async name => ({ mediaId: await upload(server, name, await readFile(join(folder, name))) });
   const url = `http://127.0.0.1:${site.address().port}/`;
   const link = await server.call('POST', '/v1/web-links', { name: 'Page', url });
   await until('the snapshot', async () => (await server.call('GET', `/v1/media/${link.id}`)).state !== 'processing');
-  const items = [{ contentId: (await file('promotion-concert.jpg')).mediaId }];
-  const playlist = await server.call('POST', '/v1/playlists', { name: 'Posters', items });
+  const items = [{ contentId: image }];
+  const playlist = await server.call('POST', '/v1/playlists', { name: 'Pictures', items });
   return {
-    image: { mediaId: image },
+    image: await file('poster.jpg'),
     video: await file('clip.mp4'),
     document: await file('pages.pdf'),
     web: { mediaId: link.id },

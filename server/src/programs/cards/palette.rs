@@ -38,7 +38,8 @@ impl<'a> Palette<'a> {
             }
             Tone::Celebrate => {
                 let ink = secondary.readable_ink();
-                Self::post("party-popper", dark, [primary.towards(secondary, 0.35), secondary], accent, [ink, ink])
+                let from = secondary.towards(ink.readable_ink(), 0.42);
+                Self::post("party-popper", dark, [from, secondary], accent, [ink, ink])
             }
             Tone::Info => {
                 let ink = kit.ink_on(light);
