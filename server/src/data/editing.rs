@@ -207,6 +207,7 @@ impl Change for UpdateDataSource {
         let (mut new, reading) = self.edited.expect("it was prepared");
         let old = Settings::get(cx.tx, &new.id, Some(new.version))?;
         cx.replaced(NOUN, &old.id, &old.name);
+        store::edited(cx, &old)?;
         let mut summary = format!("Change the data source \"{}\".", old.name);
         if let Some(key) = self.key.filter(|key| key.trim().to_lowercase() != old.key) {
             new.key = store::checked_key(cx.tx, &key)?;

@@ -63,7 +63,7 @@ pub struct GetDataSource {
     data_source_id: DataSourceId,
     /// The most items of each list to give; 10 if left out.
     #[schemars(range(min = 1, max = 10_000))]
-    items: Option<usize>,
+    limit: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -107,7 +107,7 @@ impl Query for GetDataSource {
                 Data::Weather(forecast) => ("items", json!(forecast)),
                 Data::Json(value) => ("items", value.clone()),
             };
-            let (items, mut paths) = (self.items.unwrap_or(USUAL_ITEMS), Vec::new());
+            let (items, mut paths) = (self.limit.unwrap_or(USUAL_ITEMS), Vec::new());
             let shown = start_of(&whole, items, &mut (items.max(USUAL_ITEMS) * BYTES_PER_ITEM));
             add_paths(&shown, &key, &mut paths);
             let is_cut = shown != whole;

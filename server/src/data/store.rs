@@ -17,6 +17,7 @@ use super::{
 use crate::{
     blobs,
     clock::Time,
+    content,
     db::{Json, Tx},
     error::{Error, Result},
     id::DataSourceId,
@@ -158,12 +159,26 @@ pub fn names(key: &str) -> Vec<String> {
 
 /// Renews the displays that show a key. Its published scenes count as changed, so that pins and reviews heed them.
 pub fn goes_live(cx: &mut Context, key: &str) -> Result<()> {
-    let sql = "SELECT DISTINCT user_id FROM uses WHERE organization_id = $org AND stage = 'live'
-               AND used_id IN (SELECT value FROM $each($1))";
-    let scenes: Vec<String> = cx.tx.all(sql, &[&Json(names(key))])?;
+    let scenes = published_users(cx.tx, key)?;
     cx.went_live(scenes.iter().map(String::as_str));
     cx.altered(scenes);
     Ok(())
+}
+
+/// Notes an edit of a source. Even one that leaves today's values as they are bears on what its displays show later, so
+/// pins, holds and reviews heed it.
+pub fn edited(cx: &mut Context, Settings { id, key, .. }: &Settings) -> Result<()> {
+    cx.tx.run("UPDATE data_sources SET edition = edition + 1 WHERE organization_id = $org AND id = $1", &[id])?;
+    let scenes = published_users(cx.tx, key)?;
+    cx.reached(content::reached(cx.tx, &scenes)?);
+    cx.altered(scenes);
+    Ok(())
+}
+
+fn published_users(tx: Tx, key: &str) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT user_id FROM uses WHERE organization_id = $org AND stage = 'live'
+               AND used_id IN (SELECT value FROM $each($1))";
+    tx.all(sql, &[&Json(names(key))])
 }
 
 pub fn is_taken(tx: Tx, key: &str) -> Result<bool> {

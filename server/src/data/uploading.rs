@@ -7,7 +7,7 @@ use super::{
     NOUN, Source,
     formats::{Options, past_limit},
     origin::{self, Origin},
-    store::{New, Settings},
+    store::{self, New, Settings},
 };
 use crate::{
     error::{Error, Result},
@@ -100,6 +100,7 @@ impl Change for ReplaceDataFile {
         let old = Settings::get(cx.tx, &self.data_source_id, self.expected_version)?;
         let New { origin, options, refresh_seconds, reading } = self.new.expect("it was prepared");
         cx.replaced(NOUN, &old.id, &old.name);
+        store::edited(cx, &old)?;
         cx.describe(format!("Replace the values of \"{}\" with those of a file.", old.name));
         if !matches!(old.origin, Origin::Upload(_)) {
             cx.warn(format!("Its values are then no longer {}.", old.origin.in_words()));

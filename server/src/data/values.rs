@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     id::DataSourceId,
-    operation::{Change, Class, Context, Permission, Spec},
+    operation::{Change, Class, Context, Level, Permission, Spec},
     settings::Limits,
 };
 
@@ -94,6 +94,10 @@ impl Change for SetDataValues {
         let rest = if self.replace { ", and remove all else" } else { "" };
         cx.describe(format!("Set {set} in the data source \"{name}\"{rest}."));
         cx.replaced(NOUN, id, name);
+        // A program that feeds values all day would else leave no proposal that shows them approvable.
+        if cx.caller.level < Level::Manage || cx.caller.is_assistant(cx.author.door) {
+            store::edited(cx, &settings)?;
+        }
         let reading = merged(values, self.values, &cx.services.limits)?;
         settings.save(cx, Some(reading))
     }

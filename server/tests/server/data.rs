@@ -73,7 +73,7 @@ async fn upload(api: &Api, query: &str, file: impl Into<Vec<u8>>) -> Reply {
 }
 
 async fn source(api: &Api, id: &str) -> Value {
-    api.get(&format!("/v1/data-sources/{id}?items=100")).await.ok()
+    api.get(&format!("/v1/data-sources/{id}?limit=100")).await.ok()
 }
 
 fn saying(content: &str) -> Value {
