@@ -8,7 +8,8 @@ use rmcp::{
         CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest, CustomResult,
         GetPromptRequestParams, GetPromptResponse, Implementation, InitializeRequestParams, InitializeResult,
         ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
+        ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+        ServerConfig,
     },
     service::RequestContext,
 };
@@ -112,7 +113,12 @@ impl ServerHandler for Handler {
 
     async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Answer<CustomResult> {
         let (exchange, params) = (Exchange::of(&context), request.params.unwrap_or_default());
-        events::handle(&exchange.pipeline, &exchange.caller, &request.method, &params).await.map(CustomResult::new)
+        let mut result = events::handle(&exchange.pipeline, &exchange.caller, &request.method, &params).await?;
+        // That revision requires it of every result, and the library adds it only to those that it knows.
+        if context.protocol_version().is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str()) {
+            result["resultType"] = "complete".into();
+        }
+        Ok(CustomResult::new(result))
     }
 
     async fn complete(&self, typed: CompleteRequestParams, context: Context) -> Answer<CompleteResult> {

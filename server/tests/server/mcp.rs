@@ -68,6 +68,8 @@ async fn the_revision_without_a_handshake_is_spoken() {
     let result = ask("2026-07-28", "tools/call", call).await.ok()["result"].take();
     assert_eq!(result["resultType"], "complete");
     assert_eq!(ToolResult(result).result()["status"], "not_connected");
+    let events = ask("2026-07-28", "events/list", json!({})).await.ok()["result"].take();
+    assert_eq!((&events["resultType"], &events["events"][0]["name"]), (&json!("complete"), &json!("display.offline")));
 
     let refusal = ask("2099-01-01", "tools/list", json!({})).await;
     assert!(refusal.status == 400 && refusal.text().contains("2026-07-28"), "{}", refusal.text());
