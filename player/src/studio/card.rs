@@ -1,6 +1,5 @@
 //! The player's own notices, as ordinary scenes.
 
-use placard_media::MediaSet;
 use placard_program::checkin::Pairing;
 use placard_scene::{Document, Rect, Size};
 use serde_json::{Value, json};
@@ -41,8 +40,8 @@ impl Card {
         }
     }
 
-    /// The scene for a screen of this shape, and its media.
-    pub(super) fn scene(&self, screen: Size) -> (Document, MediaSet) {
+    /// The scene for a screen of this shape.
+    pub(super) fn scene(&self, screen: Size) -> Document {
         let mut sheet = Sheet::new(screen);
         match self {
             Self::Connecting(address) => {
@@ -60,13 +59,13 @@ impl Card {
             Self::Standby => sheet.brand(-24.0, -480.0, "center"),
             Self::Unconfirmed(time) => {
                 let size = (screen.height * 2 / 3).min(screen.width / 30).max(1);
-                sheet = Sheet { canvas: screen, widgets: Vec::new(), ..sheet };
+                sheet = Sheet { canvas: screen, widgets: Vec::new() };
                 let Rect { w, h, .. } = screen.rect();
                 let words = format!("No connection. Last confirmed {time}");
                 sheet.text([-w / 2.0, -h / 2.0, w, h], &words, style(size, 600, BRIGHT, "center"));
             }
         }
-        (super::own_scene(sheet.canvas, NIGHT, sheet.widgets), MediaSet::new())
+        super::own_scene(sheet.canvas, NIGHT, sheet.widgets)
     }
 }
 

@@ -152,8 +152,7 @@ fn compose(Order { piece, size }: &Order, now_ms: i64, store: Option<&Store>) ->
             paint(&document, &fonts, &[("file".into(), media)].into())
         }
         Material::Card(card) => {
-            let (document, media) = card.scene(*size);
-            paint(&document, &Fonts::new(placard_media::fonts::bundled()), &media)
+            paint(&card.scene(*size), &Fonts::new(placard_media::fonts::bundled()), &MediaSet::new())
         }
         Material::Notice(notice) => {
             let (document, fonts) = (notice.scene(*size), fonts_at_hand(notice.text(), store));
