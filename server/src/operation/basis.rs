@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{count_of, effect::Settled};
+use super::{count_of, effect::Settled, showing};
 use crate::{
     db::{Json, Tx},
     error::Result,
@@ -20,6 +20,8 @@ const TOLD: usize = 10;
 pub struct Basis {
     /// What the input names, and what the change writes or displaces.
     roots: BTreeSet<String>,
+    /// Those that the input names.
+    named: BTreeSet<String>,
     /// Those that it writes. Only their drafts matter.
     written: BTreeSet<String>,
     /// The name and version of each root and of all that it uses, however indirectly.
@@ -53,13 +55,20 @@ impl Basis {
     pub(super) fn of(tx: Tx, input: &Value, did: &Settled) -> Result<Self> {
         let outline = Outline::of(did);
         let written: BTreeSet<_> = did.altered.iter().cloned().collect();
-        let roots = ids_in(input).into_iter().chain(outline.replaces.keys().chain(&written).cloned()).collect();
-        Ok(Self { versions: versions(tx, &roots, &written)?, roots, written, outline })
+        let named = BTreeSet::from_iter(ids_in(input));
+        let roots = named.iter().chain(outline.replaces.keys()).chain(&written).cloned().collect();
+        let basis = Self { roots, named, written, versions: BTreeMap::new(), outline };
+        Ok(Self { versions: basis.versions_now(tx)?, ..basis })
+    }
+
+    fn versions_now(&self, tx: Tx) -> Result<BTreeMap<String, (String, String)>> {
+        let rows = [versions(tx, &self.roots, &self.written)?, showing::versions(tx, &self.named, &self.written)?];
+        Ok(rows.into_iter().flatten().map(|(id, name, version)| (id, (name, version))).collect())
     }
 
     /// A sentence for each object that is no longer as the proposal read it.
     pub fn outdated(&self, tx: Tx) -> Result<Vec<String>> {
-        let (then, now) = (&self.versions, versions(tx, &self.roots, &self.written)?);
+        let (then, now) = (&self.versions, self.versions_now(tx)?);
         let changed = then.iter().filter_map(|(id, (name, version))| match now.get(id) {
             Some((_, current)) if current == version => None,
             Some(_) => Some(format!("\"{name}\" has changed.")),
@@ -104,11 +113,7 @@ impl Outline {
 }
 
 /// An object with no version of its own has its last entry in the audit log for one. One that does not exist is left out.
-fn versions(
-    tx: Tx,
-    roots: &BTreeSet<String>,
-    written: &BTreeSet<String>,
-) -> Result<BTreeMap<String, (String, String)>> {
+fn versions(tx: Tx, roots: &BTreeSet<String>, written: &BTreeSet<String>) -> Result<Vec<(String, String, String)>> {
     let sql = "WITH RECURSIVE used (id) AS (
           SELECT value FROM $each($1)
           UNION SELECT used_id FROM uses WHERE organization_id = $org AND user_id IN (SELECT value FROM $each($2))
@@ -116,7 +121,7 @@ fn versions(
         ), ids (id) AS (
           SELECT id FROM used UNION SELECT id FROM media WHERE organization_id = $org AND font_key IN (SELECT id FROM used)
         )
-        SELECT i.id, coalesce(c.name, d.name, l.name, g.name, t.name, i.id),
+        SELECT i.id, coalesce(c.name, d.name, l.name, g.name, t.name, v.name, o.name, i.id),
           concat(c.version, ' ', coalesce(m.version, p.version, h.version, d.version, l.version, g.version, s.version),
                  ' ', CASE WHEN coalesce(c.id, d.id, l.id, g.id) IS NULL THEN x.audit_id END)
         FROM ids i
@@ -129,8 +134,9 @@ fn versions(
         LEFT JOIN locations l ON l.id = i.id AND l.organization_id = $org
         LEFT JOIN display_groups g ON g.id = i.id AND g.organization_id = $org
         LEFT JOIN takeovers t ON t.id = i.id AND t.organization_id = $org
+        LEFT JOIN data_sources v ON v.id = i.id AND v.organization_id = $org
+        LEFT JOIN organizations o ON o.id = i.id AND o.id = $org
         LEFT JOIN last_changes x ON x.object_id = i.id AND x.organization_id = $org
-        WHERE coalesce(c.id, d.id, l.id, g.id, x.object_id) IS NOT NULL";
-    let rows = tx.whole_organization().all::<(String, String, String)>(sql, &[&Json(roots), &Json(written)])?;
-    Ok(rows.into_iter().map(|(id, name, version)| (id, (name, version))).collect())
+        WHERE coalesce(c.id, d.id, l.id, g.id, o.id, x.object_id) IS NOT NULL";
+    tx.whole_organization().all(sql, &[&Json(roots), &Json(written)])
 }

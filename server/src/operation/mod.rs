@@ -14,6 +14,7 @@ mod permission;
 mod pipeline;
 pub mod proposal;
 pub mod replay;
+mod showing;
 mod table;
 
 use std::{collections::HashMap, sync::Arc};

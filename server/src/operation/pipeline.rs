@@ -13,11 +13,12 @@ use serde_json::{Map, Value, json};
 use tracing::Instrument;
 
 use super::{
-    Author, Call, Caller, Changes, Context, Door, Effect, Entry, Spec, audit,
+    Author, Call, Caller, Changes, Context, Door, Effect, Entry, Permission, Spec, audit, basis,
     effect::Settled,
     oversight::Oversight,
     proposal::{self, Proposal, Ticket},
     replay::{self, First, Replay},
+    showing,
     table::{Body, Prepare, Prepared},
 };
 use crate::{
@@ -261,6 +262,9 @@ impl Asked<'_> {
         let mut did = cx.settle(call.is_preview)?;
         let needs_review =
             oversight.map_or(Ok(false), |oversight| oversight.needs_review(tx, caller, spec, input, &did))?;
+        if needs_review && caller.has(Permission::DataView) {
+            did.effect.warnings.extend(showing::fetched(tx, &basis::ids_in(input), &did.altered)?);
+        }
         if call.is_preview {
             did.effect.needs_review = needs_review;
             return Ok((Outcome::Previewed(did.effect), Vec::new()));

@@ -4,6 +4,7 @@ mod files;
 mod holds;
 mod outdated;
 mod pages;
+mod showing;
 
 use std::time::Duration;
 

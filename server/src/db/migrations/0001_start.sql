@@ -303,6 +303,8 @@ CREATE TABLE data_sources (
   name_key TEXT NOT NULL,
   kind TEXT NOT NULL,
   version BIGINT NOT NULL,
+  -- Counts the changes that outdate a review of what shows it. A refresh is none, and nor are a till's new values.
+  edition BIGINT NOT NULL DEFAULT 0,
   origin TEXT NOT NULL,
   address TEXT,
   options TEXT NOT NULL,

@@ -12,6 +12,7 @@ use url::Url;
 
 use super::{Link, LinkSettings, Refresh, snapshots};
 use crate::{
+    content,
     db::{Json, Tx},
     error::{Error, Result},
     id::MediaId,
@@ -263,6 +264,7 @@ impl Change for RefreshWebLink {
         let is_news = link.settings.on_screen_network || item.state == State::Failed;
         cx.describe(format!("Load the web page \"{}\" afresh.", item.name));
         cx.touched([snapshots::asked_again(&item.id)]);
+        cx.reached(content::reached(cx.tx, &[item.id.to_string()])?);
         link.renew(cx)?;
         if is_news { editing::changed(cx, &item.id) } else { Item::get(cx.tx, &item.id) }
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Lobby;
 use crate::api::{Api, ToolResult, each, text};
 
-async fn write(api: &Api, operation: &str, input: Value) -> ToolResult {
+pub async fn write(api: &Api, operation: &str, input: Value) -> ToolResult {
     api.confirm("api_write", json!({ "operation": operation, "input": input })).await
 }
 

@@ -10,7 +10,7 @@ use crate::{
     screen::Screen,
 };
 
-async fn assert_refused(approver: &Api, id: &str, words: &str) {
+pub async fn assert_refused(approver: &Api, id: &str, words: &str) {
     let refusal = approver.approve(id).await.problem(409, "version_conflict");
     assert!(text(&refusal["detail"]).contains(words), "{refusal}");
     assert_eq!(review(approver, id).await["status"], "pending");
