@@ -4,7 +4,7 @@
 //! not their event, and compare `UNTIL` across zones, so zones, exclusions and moves are settled here.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     time::{Duration, Instant},
 };
 
@@ -12,7 +12,7 @@ use calcard::{
     Entry, Parser,
     common::{PartialDateTime, timezone::Tz},
     icalendar::{
-        ICalendar, ICalendarClassification, ICalendarComponent as Component, ICalendarEntry,
+        ICalendar, ICalendarClassification, ICalendarComponent as Component, ICalendarEntry, ICalendarParameterName,
         ICalendarProperty as Property, ICalendarRecurrenceRule, ICalendarStatus, ICalendarTransparency,
         ICalendarValue as Value, timezone::TzResolver,
     },
@@ -44,6 +44,14 @@ struct Stamp {
     is_day: bool,
 }
 
+/// An instance of a repeating event that has been changed, and the start that it had.
+struct Moved<'a> {
+    from: Stamp,
+    event: &'a Component,
+    /// Whether all later instances change with it.
+    is_onward: bool,
+}
+
 struct Reader<'a> {
     zones: TzResolver<&'a str>,
     first_day: Date,
@@ -64,24 +72,28 @@ pub fn read(text: &str, now: Time, notes: &mut Vec<String>) -> Result<Vec<Event>
     let (first_day, last_day) = (today.saturating_sub(1.day()), today.saturating_add(DAYS_AHEAD.days()));
     let mut reader = Reader { zones: calendar.build_tz_resolver(), first_day, last_day, notes };
     let all = || calendar.components.iter().filter(|component| component.component_type.is_event());
-    let mut moved = HashMap::<_, Vec<Stamp>>::new();
+    let mut moved = HashMap::<_, Vec<Moved>>::new();
     for event in all().filter(|event| event.uid().is_some()) {
-        moved.entry(event.uid()).or_default().extend(reader.stamps(event, &Property::RecurrenceId));
+        let is_onward =
+            event.properties(&Property::RecurrenceId).any(|id| id.has_parameter(&ICalendarParameterName::Range));
+        let changes =
+            reader.stamps(event, &Property::RecurrenceId).into_iter().map(|from| Moved { from, event, is_onward });
+        moved.entry(event.uid()).or_default().extend(changes);
     }
     let private: HashSet<_> = all().filter(|event| is_private(event)).filter_map(Component::uid).collect();
 
     let mut events = Vec::new();
-    for event in all().filter(|event| event.status() != Some(&ICalendarStatus::Cancelled)) {
+    for event in all().filter(|event| !is_cancelled(event)) {
         if Instant::now() > deadline {
             return Err(past_limit("Working out the calendar's repeats", PATIENCE.as_secs(), "seconds"));
         }
-        let is_hidden = is_private(event) || event.uid().is_some_and(|uid| private.contains(uid));
-        let text = |name| text_of(event, name).filter(|_| !is_hidden);
-        let (title, location) = (text(&Property::Summary).unwrap_or_default(), text(&Property::Location));
-        let free = event.transparency() == Some(&ICalendarTransparency::Transparent);
         let moved = moved.get(&event.uid()).filter(|_| !event.is_recurrence_override());
-        for (start, end) in reader.occurrences(event, moved.map_or(&[], Vec::as_slice)) {
-            events.push(Event { title: title.clone(), start, end, location: location.clone(), free });
+        for (event, start, end) in reader.occurrences(event, moved.map_or(&[], Vec::as_slice)) {
+            let is_hidden = is_private(event) || event.uid().is_some_and(|uid| private.contains(uid));
+            let text = |name| text_of(event, name).filter(|_| !is_hidden);
+            let (title, location) = (text(&Property::Summary).unwrap_or_default(), text(&Property::Location));
+            let free = event.transparency() == Some(&ICalendarTransparency::Transparent);
+            events.push(Event { title, start, end, location, free });
         }
         if events.len() > 4 * MAX_EVENTS {
             keep_earliest(&mut events);
@@ -107,6 +119,10 @@ fn text_of(event: &Component, name: &Property) -> Option<String> {
     value_of(event, name)?.as_text().map(|text| line_of(text, 500)).filter(|text| !text.is_empty())
 }
 
+fn is_cancelled(event: &Component) -> bool {
+    event.status() == Some(&ICalendarStatus::Cancelled)
+}
+
 /// A class that is not known counts as private, as the standard asks.
 fn is_private(event: &Component) -> bool {
     value_of(event, &Property::Class)
@@ -120,18 +136,28 @@ impl Reader<'_> {
         }
     }
 
-    /// When an event begins and ends, each time that it takes place within the days that are kept.
-    fn occurrences(&mut self, event: &Component, moved: &[Stamp]) -> Vec<(EventTime, EventTime)> {
-        let Some(start) = self.stamps(event, &Property::Dtstart).pop() else {
-            self.note("An event with no start is left out.".into());
-            return Vec::new();
-        };
+    /// When an event first begins, and how long it lasts.
+    fn timing(&mut self, event: &Component) -> Option<(Stamp, SignedDuration)> {
+        let start = self.stamps(event, &Property::Dtstart).pop()?;
         let length = match (self.stamps(event, &Property::Dtend).pop(), value_of(event, &Property::Duration)) {
             (Some(end), _) => start.wall.duration_until(end.on_clocks_of(&start)),
             (None, Some(Value::Duration(length))) => SignedDuration::from_secs(length.as_seconds()),
             _ => SignedDuration::ZERO,
         };
-        let length = length.max(SignedDuration::from_hours(if start.is_day { 24 } else { 0 }));
+        let least = SignedDuration::from_hours(if start.is_day { 24 } else { 0 });
+        Some((start, length.max(least)))
+    }
+
+    /// Each time that an event takes place within the days that are kept: what describes it, its start and its end.
+    fn occurrences<'e>(
+        &mut self,
+        event: &'e Component,
+        moved: &[Moved<'e>],
+    ) -> Vec<(&'e Component, EventTime, EventTime)> {
+        let Some((start, length)) = self.timing(event) else {
+            self.note("An event with no start is left out.".into());
+            return Vec::new();
+        };
         let mut walls = vec![start.wall];
         if let Some(Value::RecurrenceRule(rule)) =
             value_of(event, &Property::Rrule).filter(|_| !event.is_recurrence_override())
@@ -139,15 +165,29 @@ impl Reader<'_> {
             walls.extend(self.repeats(event, &start, rule));
         }
         walls.extend(self.stamps(event, &Property::Rdate).iter().map(|added| added.on_clocks_of(&start)));
-        walls.retain(|wall| wall.date() <= self.last_day && wall.saturating_add(length).date() >= self.first_day);
         walls.sort();
         walls.dedup();
-        for gone in self.stamps(event, &Property::Exdate).iter().chain(moved) {
-            let time = gone.on_clocks_of(&start);
-            walls.retain(|wall| if gone.is_day || start.is_day { wall.date() != time.date() } else { *wall != time });
+        let gone = self.stamps(event, &Property::Exdate);
+        let gone = gone.iter().chain(moved.iter().map(|moved| &moved.from));
+        let (days, times): (Vec<_>, Vec<_>) = gone.partition(|gone| gone.is_day || start.is_day);
+        let days: HashSet<_> = days.iter().map(|gone| gone.on_clocks_of(&start).date()).collect();
+        let times: HashSet<_> = times.iter().map(|gone| gone.on_clocks_of(&start)).collect();
+        walls.retain(|wall| !days.contains(&wall.date()) && !times.contains(wall));
+
+        // From each of these times on, instances are shifted, and have another length and description.
+        let mut stretches = BTreeMap::from([(DateTime::MIN, (SignedDuration::ZERO, length, event))]);
+        for Moved { from, event, .. } in moved.iter().filter(|moved| moved.is_onward) {
+            let (from, (to, length)) =
+                (from.on_clocks_of(&start), self.timing(event).unwrap_or((from.clone(), length)));
+            stretches.insert(from, (from.duration_until(to.on_clocks_of(&start)), length, *event));
         }
-        let span = |wall: DateTime| Some((start.at(wall)?, start.at(wall.saturating_add(length))?));
-        walls.into_iter().take(MAX_EVENTS).filter_map(span).collect()
+        let occurrence = |wall: DateTime| {
+            let (_, &(shift, length, event)) = stretches.range(..=wall).next_back()?;
+            let (begins, ends) = (wall.saturating_add(shift), wall.saturating_add(shift + length));
+            let is_kept = begins.date() <= self.last_day && ends.date() >= self.first_day && !is_cancelled(event);
+            is_kept.then(|| Some((event, start.at(begins)?, start.at(ends)?)))?
+        };
+        walls.into_iter().filter_map(occurrence).take(MAX_EVENTS).collect()
     }
 
     fn repeats(&mut self, event: &Component, start: &Stamp, rule: &ICalendarRecurrenceRule) -> Vec<DateTime> {

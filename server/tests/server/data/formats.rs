@@ -235,3 +235,20 @@ async fn the_weather_comes_from_the_address_that_the_server_is_given() {
     assert!(site.requests.lock()[0].0.starts_with("/forecast?apikey=paid&latitude=59.9&longitude=10.75&"));
     assert!(!weather.to_string().contains("paid"));
 }
+
+#[tokio::test]
+async fn a_change_to_this_and_all_later_instances_moves_renames_and_cancels_them() {
+    let app = server(&[]).await;
+    let day = |days: i32| Offset::UTC.to_datetime(Timestamp::now()).date() + days.days();
+    let at = |days: i32, hour: u8| format!("{}T{hour:02}0000Z", day(days).strftime("%Y%m%d"));
+    let events = [
+        format!("SUMMARY:Old\nDTSTART:{}\nRRULE:FREQ=DAILY", at(2, 8)),
+        format!("SUMMARY:New\nRECURRENCE-ID;RANGE=THISANDFUTURE:{}\nDTSTART:{}", at(3, 8), at(3, 11)),
+        format!("STATUS:CANCELLED\nRECURRENCE-ID;RANGE=THISANDFUTURE:{}", at(5, 8)),
+    ];
+    let events = events.map(|event| format!("BEGIN:VEVENT\nUID:a\n{event}\nEND:VEVENT\n")).concat();
+    let calendar = read(&app, "key=room", format!("BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n")).await;
+    let (events, start) = (&calendar["values"]["events"], |days, hour: u8| format!("{}T{hour:02}:00:00Z", day(days)));
+    assert_eq!(each(events, "title"), ["Old", "New", "New"]);
+    assert_eq!(each(events, "start"), [&*start(2, 8), &start(3, 11), &start(4, 11)]);
+}
