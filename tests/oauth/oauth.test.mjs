@@ -55,7 +55,7 @@ test('the SDK connects with one area switched off, and is refused in just that a
   assert.equal((await call(client, 'create_location', { name: 'Hall', confirm: true })).status, 'executed');
   const asked = new URL(consentUrl).searchParams.get('scope').split(' ');
   const withheld = asked.filter(scope => !kept.tokens.scope.split(' ').includes(scope));
-  assert.deepEqual(withheld, asked.filter(scope => scope.startsWith('media.')));
+  assert.deepEqual(withheld, asked.filter(scope => /^(media|data)\./.test(scope)));
 
   // With its access token gone, the SDK refreshes by itself.
   const first = kept.tokens;
