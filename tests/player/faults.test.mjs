@@ -67,7 +67,7 @@ test("a killed player, a cut line and a power cut each get their own cause", asy
   assert.equal((await killed.outages())[0].cause, "player_crashed");
   assert.deepEqual([killed.corner(), cutOff.corner()], [WHITE, BLUE]);
 
-  cutOff.line.isCut = false;
+  cutOff.line.cut(false);
   machine.boot();
   await Promise.all([killed.reboot(), unpowered.reboot(machine.env)]);
   for (const [own, cause] of [[killed, "player_crashed"], [cutOff, "network_lost"], [unpowered, "power_cut"]]) {

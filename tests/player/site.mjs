@@ -21,13 +21,12 @@ export const [WHITE, BLACK] = [
 ];
 
 /** A proxy on loopback. While `stalls` says so of a file's length, only the first bytes of that file get through.
- *  While it `isCut` nothing does, and `forge` rewrites the answers to check-ins. */
+ *  `forge` rewrites the answers to check-ins. */
 async function startLine(server, stalls) {
   const line = { stalls, stalled: 0, stop: () => (proxy.close(), proxy.closeAllConnections()) };
   /** Drops every connection, now and until it is called again with `false`. */
   line.cut = (isCut = true) => ((line.isCut = isCut), proxy.closeAllConnections());
   const proxy = createServer((asked, answer) => {
-    if (line.isCut) return answer.destroy();
     if (line.isCut) return answer.destroy();
     const onward = request(server.url + asked.url, { method: asked.method, headers: asked.headers }, (reply) => {
       if (line.forge && asked.url.endsWith("/check-in")) {
@@ -45,8 +44,7 @@ async function startLine(server, stalls) {
     asked.pipe(onward);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  const cut = () => ((line.isCut = true), proxy.closeAllConnections());
-  return Object.assign(line, { cut, url: `http://127.0.0.1:${proxy.address().port}` });
+  return Object.assign(line, { url: `http://127.0.0.1:${proxy.address().port}` });
 }
 
 export async function site(t, size = { width: 640, height: 360 }, args = []) {
