@@ -50,6 +50,25 @@ test('plays that were seen are reported once each, across a reload without the s
   assert.deepEqual(scenes.map(scene => figures.get(scene).plays), counted);
 });
 
+test('plays outlast a kill that leaves localStorage unwritten', async () => {
+  const scenes = await Promise.all([RED, GREEN].map(color => site.publish(plain(color))));
+  const { id, connectionUrl } = await site.show(await site.playlist(scenes.map(contentId => ({ contentId, durationSeconds: 1 }))));
+  const seen = [];
+  const lose = () => Object.keys(localStorage).filter(key => key.endsWith(' plays')).forEach(key => localStorage.removeItem(key));
+  const page = await site.open(connectionUrl, { prepare: page => Promise.all([watch(page, seen), page.addInitScript(lose)]) });
+  await site.stored(id, page);
+  await site.withoutServer(page, async () => {
+    const before = seen.length;
+    await until('plays without the server', () => seen.length >= before + 6);
+    await page.reload();
+  });
+  await site.obey(id, 'screen_off');
+  await turns(page, BLACK);
+  const total = async () => [...(await report(id)).values()].reduce((sum, row) => sum + row.plays, 0);
+  // The one that began as the page ended may not have been written.
+  await until('the plays', async () => [0, 1].includes(seen.length - (await total())), { everyMs: 300 });
+});
+
 test("a zone's items count beside their scene, and one whose file does not come is skipped", async () => {
   const [shown, missing] = [await site.publish({ ...plain(GREEN), widgets: [] }), await site.publish(plain(YELLOW))];
   const playlistId = await site.playlist([shown, missing].map(contentId => ({ contentId, durationSeconds: 1 })));
@@ -58,10 +77,10 @@ test("a zone's items count beside their scene, and one whose file does not come 
   await site.open(connectionUrl, { prepare: page => page.route('**/blobs/**', route => route.fulfill({ status: 503 })) });
   const figures = await until('three turns', async () => {
     const all = await report(id);
-    return all.get(missing)?.skips >= 3 && all.get(shown).plays >= 3 && all;
+    return all.get(missing)?.skips >= 3 && all.get(shown).plays >= 3 && all.get(scene).seconds >= 4 && all;
   });
   assert.deepEqual([figures.get(scene).plays, figures.get(missing).plays, figures.get(missing).seconds, figures.get(shown).skips], [1, 0, 0, 0]);
-  assert.ok(figures.get(scene).seconds >= 4 && Math.abs(figures.get(scene).seconds - figures.get(shown).seconds) <= 2);
+  assert.ok(Math.abs(figures.get(scene).seconds - figures.get(shown).seconds) <= 2);
 });
 
 test('an item that cannot be decoded fails its turns', async () => {

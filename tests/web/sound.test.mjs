@@ -19,7 +19,11 @@ function playsAt(page, selector, volume) {
 test('a clip with sound plays muted until the browser is touched, says so, and then has the volume of its display', async () => {
   const { id, connectionUrl } = await show(await clip());
   const page = await site.open(connectionUrl);
-  assert.match(await site.fault(id), /sound is muted/);
+  const fault = await site.fault(id);
+  assert.match(fault, /sound is muted/);
+  // An error that does not last is what keeps the fault from opening an alert.
+  const { kind, lasts } = await until('its error', async () => (await site.details(id)).health.recentErrors.find(error => fault.includes(error.message)));
+  assert.deepEqual({ kind, lasts }, { kind: 'device', lasts: false });
   const frames = new Set();
   await until('it to move', async () => frames.add(frameNumber(await site.screenshot(id))).size >= 3);
 

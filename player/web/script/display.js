@@ -11,9 +11,10 @@ class Display {
     this.clock = new Clock(identity.key);
     this.run = new Run(identity.key);
     this.health = new Health(this.clock);
-    this.plays = new Plays(identity.key, this.run.id, this.clock);
+    const store = new Store(identity.key);
+    this.plays = new Plays(store, this.run.id, this.clock);
     /** @type {Files} */
-    this.files = new Files(server, new Store(identity.key), () => this.playback.reconsider(), trouble => this.health.note(trouble));
+    this.files = new Files(server, store, () => this.playback.reconsider(), trouble => this.health.note(trouble));
     const speaker = new Speaker(() => this.changed());
     this.decoders = new Decoders(identity.decoders, speaker);
     const devices = { files: this.files, decoders: this.decoders, speaker, clock: this.clock };
@@ -125,7 +126,7 @@ class Display {
     const item = this.playback.channel.staged;
     if (item || this.playback.isDark) hideNotices();
     this.commands.hideBannersIfBarred();
-    this.health.follow(this.playback.troubles);
+    this.health.follow(this.playback.troubles, this.playback.soundTroubles);
     showLastConfirmed(this.isCutOff && item && item.levelKind === 'emergency' ? this.clock.confirmedMs : null);
     this.commands.captureIfDue(this.revision);
     this.link.update(this.files.isComplete);

@@ -52,11 +52,15 @@ class Health {
     this.errors = others.concat({ atMs: Math.round(this.clock.now()), kind, message, lasts }).slice(-MOST_ERRORS);
   }
 
-  /** @param {Trouble[]} troubles All that now keep something off the screen. */
-  follow(troubles) {
+  /**
+   * @param {Trouble[]} troubles All that now keep something off the screen.
+   * @param {Trouble[]} unseen Those that do not. They are kept listed, as the server takes any other fault for the worst.
+   */
+  follow(troubles, unseen) {
     this.errors.forEach(error => (error.lasts = error.lasts && troubles.some(({ message }) => message === error.message)));
     const isNew = (/** @type {Trouble} */ { message }) => !this.errors.some(error => error.lasts && error.message === message);
     troubles.filter(isNew).forEach(trouble => this.note(trouble, true));
+    unseen.filter(({ message }) => !this.errors.some(error => error.message === message)).forEach(trouble => this.note(trouble));
   }
 
   /** @param {Files} files */

@@ -60,10 +60,16 @@ class Playback {
     return flatten(this.channel.family.map(channel => channel.troubles));
   }
 
+  /** @returns {Trouble[]} They leave the picture as it should be. */
+  get soundTroubles() {
+    const faults = [this.soundtrack.fault, this.equipment.speaker.fault].filter(fault => fault !== null);
+    return faults.map(message => ({ kind: 'device', message }));
+  }
+
   get faults() {
-    const { decoders: { count }, files, speaker } = this.equipment;
+    const { decoders: { count }, files } = this.equipment;
     const shortage = `the scene has ${this.clips.length} videos and this browser plays ${count} at a time, so the rest show their posters`;
-    return [...this.troubles.map(trouble => trouble.message), this.clips.length > count ? shortage : null, this.soundtrack.fault, speaker.fault, files.fault];
+    return [...this.troubles.map(trouble => trouble.message), this.clips.length > count ? shortage : null, ...this.soundTroubles.map(trouble => trouble.message), files.fault];
   }
 
   /**

@@ -3,6 +3,8 @@
 
 /** A page that is killed loses at most this much of its time on screen. */
 const PLAYS_SAVE_MS = 5000;
+/** Chromium may take a minute to write `localStorage` to disk, so IndexedDB has this hour's tallies and these before. */
+const FINALS_COPIED = 100;
 /** A longer gap between two counts means that the device slept. */
 const LONGEST_GAP_MS = 30000;
 
@@ -12,14 +14,20 @@ const LONGEST_GAP_MS = 30000;
  * @property {?{name: string, item: Item, isDecided: boolean, lacksFiles: boolean}} turn That of the item that is due.
  */
 
+/** @param {Tally} tally */
+function finalOf(tally) {
+  return Object.assign(tally, { shownMs: Math.floor(tally.shownMs), isFinal: true });
+}
+
 class Plays {
   /**
-   * @param {string} key Names this screen among those that share the browser.
+   * @param {Store} store
    * @param {string} run
    * @param {Clock} clock
    */
-  constructor(key, run, clock) {
-    this.keys = { growing: `${key} plays`, final: `${key} final plays` };
+  constructor(store, run, clock) {
+    this.store = store;
+    this.keys = { growing: `${store.key} plays`, final: `${store.key} final plays` };
     this.run = run;
     this.clock = clock;
     /** @type {Tally[]} This hour's. */
@@ -31,7 +39,10 @@ class Plays {
     /** @type {Map<string, Watch>} */
     this.watches = new Map();
     this.hasNews = false;
+    this.isForgotten = false;
     this.finish();
+    const recalled = this.final;
+    store.plays().then(copies => this.isForgotten || this.recover(copies, recalled));
     setInterval(() => this.save(), PLAYS_SAVE_MS);
     window.addEventListener('pagehide', () => this.observe([]));
   }
@@ -111,16 +122,31 @@ class Plays {
   /** Makes final the tallies of an hour or a run that is over. */
   finish() {
     if (this.growing.length === 0) return;
-    const ended = this.growing.splice(0).map(tally => Object.assign(tally, { shownMs: Math.floor(tally.shownMs), isFinal: true }));
-    this.final = this.final.concat(ended);
+    this.final = this.final.concat(this.growing.splice(0).map(finalOf));
     remember(this.keys.final, this.final);
     remember(this.keys.growing, null);
+  }
+
+  /**
+   * Takes in what a run that was killed had counted since `localStorage` was last written.
+   * @param {Tally[]} copies
+   * @param {Tally[]} recalled
+   */
+  recover(copies, recalled) {
+    const isSame = (/** @type {Tally} */ a, /** @type {Tally} */ b) => a.run === b.run && a.hourMs === b.hourMs && a.contentId === b.contentId;
+    const sum = (/** @type {Tally} */ tally) => tally.plays + Math.floor(tally.shownMs) + tally.skips + tally.failures;
+    const newer = copies.filter(copy => !recalled.some(tally => isSame(tally, copy) && sum(tally) >= sum(copy)));
+    if (newer.length === 0) return;
+    this.final = this.final.filter(tally => !newer.some(copy => isSame(tally, copy))).concat(newer.map(finalOf));
+    remember(this.keys.final, this.final);
   }
 
   save() {
     this.count();
     this.hasNews = false;
-    if (this.growing.length > 0) remember(this.keys.growing, this.growing);
+    if (this.growing.length === 0) return;
+    remember(this.keys.growing, this.growing);
+    this.store.savePlays(this.final.slice(-FINALS_COPIED).concat(this.growing));
   }
 
   /** What the next check-in carries. */
@@ -142,6 +168,8 @@ class Plays {
   forget() {
     this.growing = [];
     this.final = [];
+    this.isForgotten = true;
+    this.store.savePlays([]);
     remember(this.keys.growing, null);
     remember(this.keys.final, null);
   }

@@ -1,4 +1,4 @@
-// The last program and its files, in IndexedDB. Every method succeeds: without storage, nothing is ever found.
+// The last program, its files and the latest plays, in IndexedDB. Every method succeeds: without storage, nothing is ever found.
 
 /**
  * @typedef {{revision: string, program: Program, kept: ?Item, savedAt: number}} State `kept` is as in `Channel`.
@@ -20,6 +20,7 @@ class Store {
       request.onupgradeneeded = () => {
         request.result.createObjectStore('programs', { keyPath: 'key' });
         request.result.createObjectStore('blobs');
+        request.result.createObjectStore('plays');
       };
       request.onsuccess = () => resolve(request.result);
       request.onerror = () => resolve(null);
@@ -61,6 +62,15 @@ class Store {
     });
   }
 
+  plays() {
+    return this.read('plays', table => table.get(this.key)).then(tallies => /** @type {Tally[]} */ (tallies || []));
+  }
+
+  /** @param {Tally[]} tallies */
+  savePlays(tallies) {
+    return this.change(plays => plays.put(tallies, this.key), ['plays']);
+  }
+
   wipe() {
     return this.change((programs, blobs) => {
       programs.delete(this.key);
@@ -84,17 +94,17 @@ class Store {
 
   /**
    * Makes a change, and resolves to whether it was stored.
-   * @param {(programs: IDBObjectStore, blobs: IDBObjectStore) => void} write
+   * @param {(...tables: IDBObjectStore[]) => void} write
    * @returns {Promise<boolean>}
    */
-  change(write) {
+  change(write, tables = ['programs', 'blobs']) {
     /** @param {?IDBDatabase} database */
     const transact = database => new Promise(resolve => {
       if (!database) return resolve(false);
-      const transaction = database.transaction(['programs', 'blobs'], 'readwrite');
+      const transaction = database.transaction(tables, 'readwrite');
       transaction.oncomplete = () => resolve(true);
       transaction.onabort = () => resolve(false);
-      write(transaction.objectStore('programs'), transaction.objectStore('blobs'));
+      write(...tables.map(table => transaction.objectStore(table)));
     });
     return this.database.then(transact).catch(() => false);
   }

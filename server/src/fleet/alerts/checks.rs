@@ -15,6 +15,7 @@ use crate::{
     error::Result,
     id::{DisplayId, LocationId},
     operation::count_of,
+    presence::Report,
 };
 
 /// A player with less room than this is low on storage. A browser's whole quota may be less.
@@ -63,6 +64,7 @@ pub struct Finding {
     pub location_id: Option<LocationId>,
     pub time_zone: Option<Zone>,
     health: Option<Health>,
+    report: Option<Report>,
 }
 
 impl From<Vec<Finding>> for Found {
@@ -75,6 +77,13 @@ impl Finding {
     fn lasting_error(&self, is_meant: fn(Trouble) -> bool) -> Option<String> {
         let lasts = |error: &&RecentError| error.lasts && is_meant(error.kind);
         self.health.as_ref()?.recent_errors.iter().rfind(lasts).map(|error| error.message.clone())
+    }
+
+    /// A fault that is not among the errors, which would tell whether it keeps anything off the screen.
+    fn bare_fault(&self) -> Option<String> {
+        let errors = self.health.iter().flat_map(|health| &health.recent_errors);
+        let is_bare = |fault: &&String| errors.clone().all(|error| error.message != **fault);
+        self.report.as_ref()?.faults.iter().find(is_bare).cloned()
     }
 }
 
@@ -102,18 +111,13 @@ fn not_playing(tx: Tx, now: Time) -> Result<Found> {
     // The rules of a playlist's items may leave hours empty on purpose.
     let is_idle = "d.report ->> 'showing' IS NULL AND d.health ->> 'download' IS NULL AND EXISTS (
         SELECT 1 FROM content c WHERE c.id = d.default_content_id AND (c.kind <> 'playlist' OR c.version IS NULL))";
-    let columns = format!(
-        "{UNSURE}, d.health,
-         coalesce(d.report -> 'faults' ->> 0, CASE WHEN {is_idle} THEN 'it shows the standby card' END) AS detail"
-    );
+    let columns =
+        format!("{UNSURE}, d.health, d.report, CASE WHEN {is_idle} THEN 'it shows the standby card' END AS detail");
     let condition = format!("{HAS_LASTING_ERROR} OR d.report -> 'faults' ->> 0 IS NOT NULL OR ({is_idle})");
     let mut findings = displays(tx, &columns, &condition, &[&now])?;
     let stops_content = |kind| !matches!(kind, Trouble::Network | Trouble::Device | Trouble::Other);
     findings.retain_mut(|finding| {
-        // Errors with a kind, where a screen gives them, tell a missing sound device from a missing picture.
-        if finding.lasting_error(|_| true).is_some() {
-            finding.detail = finding.lasting_error(stops_content);
-        }
+        finding.detail = finding.lasting_error(stops_content).or(finding.bare_fault()).or(finding.detail.take());
         finding.detail.is_some()
     });
     Ok(findings.into())

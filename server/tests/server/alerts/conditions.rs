@@ -77,31 +77,50 @@ async fn by_default_a_condition_must_last_two_minutes_and_a_restart_begins_them_
 async fn what_a_screen_reports_opens_the_alert_of_its_kind() {
     let app = server(&[]).await;
     let mut screens = Vec::new();
+    let unseen = |kind, message| {
+        let mut health = troubled(kind, message);
+        health.recent_errors[0].lasts = false;
+        health
+    };
     for (name, health) in [
         ("Broken", troubled(Trouble::Playback, "The video\ncannot be decoded.")),
         ("Full", troubled(Trouble::DiskFull, "A file does not fit.")),
         ("Tight", Health { free_disk_bytes: Some(42_000_000), ..Health::default() }),
         ("Roomy", Health { free_disk_bytes: Some(42_000_000_000), ..Health::default() }),
-        ("Without sound", troubled(Trouble::Device, "There is no sound device.")),
+        ("Slow", troubled(Trouble::Device, "The graphics card was lost.")),
+        ("Without sound", unseen(Trouble::Device, "There is no sound device.")),
+        ("Old page", unseen(Trouble::Playback, "The web page stays as it last was.")),
     ] {
         let (mut screen, _) = screen(&app, name, None).await;
         screen.report.faults = health.recent_errors.iter().map(|error| error.message.clone()).collect();
         screen.report.health = health.into();
         screens.push(screen);
     }
+    let (mut hidden, _) = screen(&app, "Hidden", None).await;
+    hidden.report.faults = vec!["Sound is muted.".into(), "The page is hidden.".into()];
+    hidden.report.health = unseen(Trouble::Device, "Sound is muted.").into();
+    screens.push(hidden);
     let (idle, id) = screen(&app, "Idle", None).await;
     app.assign(&id, &app.scene("Menu", plain("red")).await).await.ok();
     screens.push(idle);
     let mut screens: Vec<_> = screens.iter_mut().collect();
 
-    open_alerts(&app, &mut screens, 5).await;
+    open_alerts(&app, &mut screens, 6).await;
     settle(&app, &mut screens).await;
     let alerts = list(&app, OPEN).await;
     let (playing, storage) = ("not_playing", "low_storage");
-    let expected = [("Broken", playing), ("Full", storage), ("Full", playing), ("Idle", playing), ("Tight", storage)];
+    let expected = [
+        ("Broken", playing),
+        ("Full", storage),
+        ("Full", playing),
+        ("Hidden", playing),
+        ("Idle", playing),
+        ("Tight", storage),
+    ];
     assert_eq!(kinds(&alerts), expected);
     for summary in [
         "The display \"Broken\" is not playing its program: The video cannot be decoded.",
+        "The display \"Hidden\" is not playing its program: The page is hidden.",
         "The display \"Tight\" is low on storage: 42 MB free.",
     ] {
         assert!(alerts.iter().any(|alert| alert["summary"] == summary), "{alerts:?}");
