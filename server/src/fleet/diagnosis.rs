@@ -69,6 +69,7 @@ enum Cause {
     Overheating,
     LowMemory,
     ClockSkew,
+    MissingData,
     None,
 }
 
@@ -128,6 +129,10 @@ impl Diagnosis {
             change.summary = "Its details may name other locations, and are in the audit log.".into();
         }
         let (mut program, mut signals) = (program::findings(tx, facts, &situation)?, signals::findings(facts));
+        // It comes last, as a cell may be empty on purpose.
+        if display.status == Status::Online {
+            signals.extend(program::missing_data(tx, facts, &situation)?);
+        }
         if let Some(first) = program.first_mut() {
             match display.status {
                 Status::Offline => {

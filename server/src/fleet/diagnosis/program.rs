@@ -6,11 +6,16 @@ use super::{Cause, Facts, Finding};
 use crate::{
     clock::Time,
     content::{self, Body, Published},
+    data::Binder,
     db::Tx,
     error::Result,
-    programs::explain::{
-        Situation, emptiness,
-        words::{Names, capital},
+    fleet::wording::many,
+    programs::{
+        explain::{
+            Situation, emptiness,
+            words::{Names, capital},
+        },
+        repertoire::to_content_id,
     },
 };
 
@@ -56,6 +61,22 @@ pub fn findings(tx: Tx, facts: &Facts, situation: &Situation) -> Result<Vec<Find
     // Switching it on would leave these as black as they are.
     findings.sort_by_key(|finding| !matches!(finding.cause, Cause::Suspended | Cause::Closed));
     Ok(findings)
+}
+
+/// Whether the scene that is due has bindings that come to nothing. What they say of a source is left to
+/// `render_scene`, which asks for the permission to read data.
+pub fn missing_data(tx: Tx, facts: &Facts, situation: &Situation) -> Result<Option<Finding>> {
+    let mut id = situation.item.content_id.clone();
+    to_content_id(&mut id);
+    let Some(Published { body: Body::Scene(mut document), .. }) = content::published(tx, &id)? else { return Ok(None) };
+    let count = Binder::for_display(&facts.display.id).check(tx, &mut document)?.len();
+    let summary = "The scene that is due lacks some of its data, and is blank where that belongs.";
+    let next_steps = &[
+        "render_scene with that sceneId and this displayId names each binding, and what it lacks.",
+        "Restore the data source or its values, or mend the scene.",
+    ];
+    let ground = format!("On this display, {id} has {} with no value.", many(count as u64, "binding"));
+    Ok((count > 0).then(|| Finding::new(Cause::MissingData, summary, next_steps).because([ground])))
 }
 
 /// Why it has come down to the standby card.

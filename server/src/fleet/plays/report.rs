@@ -96,11 +96,15 @@ impl Query for GetProofOfPlay {
             let mut subjects = inquiry.subjects()?;
             let totals = inquiry.totals(&subjects)?;
             let span = inquiry.hours.start * HOUR_MS..inquiry.hours.end * HOUR_MS;
-            let summary = summary(&inquiry, &subjects, totals, &inquiry.extent.words(&span))?;
+            let mut summary = summary(&inquiry, &subjects, totals, &inquiry.extent.words(&span))?;
             if let Some(query) = paging.query.as_deref().map(|query| query.trim().to_lowercase()) {
                 subjects.retain(|Subject { id, name, content_name, .. }| {
                     name.iter().chain(content_name).chain([id]).any(|text| text.to_lowercase().contains(&query))
                 });
+                if let (None, GroupBy::Content, [only]) = (&inquiry.content, inquiry.group_by, &*subjects) {
+                    let (name, plays) = (only.name.as_deref().unwrap_or_default(), inquiry.counts(only)?.plays);
+                    summary += &format!(" The one match, \"{name}\", played {}.", many(plays, "time"));
+                }
             }
             let Page { items, next_cursor, total } = paging.page_of(subjects, |subject| &subject.id)?;
             let row = |subject| Ok(Row { figures: inquiry.counts(&subject)?.into(), subject });

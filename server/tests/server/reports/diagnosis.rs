@@ -61,6 +61,23 @@ async fn each_signal_has_its_cause_and_only_a_healthy_display_gets_a_guess() {
 }
 
 #[tokio::test]
+async fn a_scene_that_is_blank_for_lack_of_data_is_not_put_down_to_the_tv() {
+    let (app, _) = at_noon(&[]).await;
+    let (mut screen, display) = player(&app, "Lobby", &location(&app, "Site", "UTC").await).await;
+    let mut document = plain("black");
+    let frame = json!({ "x": 0, "y": 0, "w": 100, "h": 100 });
+    document["widgets"] = json!([{ "widgetType": "text", "frame": frame, "config": { "content": "{{till.tea}}" } }]);
+    let scene = app.scene("Price", document).await;
+    app.assign(&display, &scene).await.ok();
+    let found = diagnosis(&app, &mut screen, &display).await;
+    assert_eq!(found["cause"], "missing_data");
+    assert_eq!(found["evidence"], json!([format!("On this display, {scene} has 1 binding with no value.")]));
+
+    app.post("/v1/data-sources", json!({ "name": "Till", "values": { "tea": "2.00" } })).await.ok();
+    assert_eq!(diagnosis(&app, &mut screen, &display).await["cause"], "none");
+}
+
+#[tokio::test]
 async fn the_panels_state_explains_a_dark_screen_and_is_kept_at_each_change() {
     let (app, _) = at_noon(&[]).await;
     let (mut screen, display) = player(&app, "Lobby", &location(&app, "Site", "UTC").await).await;

@@ -54,6 +54,8 @@ async fn a_play_counts_once_across_repeats_late_messages_and_restarts_of_either_
     assert_eq!(pairs(&answer, "name", "plays"), json!([["Lobby", 18]]));
     let ending = "\"Promo\" played 18 times, for 3 minutes. It leaves out 2 skips and 1 failure.";
     assert!(text(&answer["summary"]).ends_with(ending), "{answer}");
+    let searched = report(&app, "query=promo").await;
+    assert!(text(&searched["summary"]).ends_with("The one match, \"Promo\", played 18 times."), "{searched}");
 }
 
 #[tokio::test]
