@@ -134,7 +134,7 @@ test('a reset leaves whoever held the sign-in before no passkey to come back wit
   const after = await open(/http\S+/.exec(printed)[0]);
   await fill(after, { 'New password': `Another ${PASSWORD}` });
   await press(after, 'Save and sign in');
-  await sees(after, 'Your role is viewer');
+  await after.waitForURL(`${site}/account?done=password`);
   await before.goto(`${site}/account`);
   await press(before, 'Use a passkey');
   await sees(before, 'That passkey was not accepted.');
