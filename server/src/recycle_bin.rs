@@ -32,7 +32,8 @@ pub enum BinKind {
 }
 
 impl BinKind {
-    pub const ALL: &[Self] = &[Self::Scene, Self::Media, Self::Playlist, Self::Schedule, Self::Display, Self::DataSource];
+    pub const ALL: &[Self] =
+        &[Self::Scene, Self::Media, Self::Playlist, Self::Schedule, Self::Display, Self::DataSource];
 
     fn table(self) -> &'static str {
         match self {

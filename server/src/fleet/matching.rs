@@ -91,7 +91,8 @@ impl Case {
             let (seen, id) = (resized.as_ref().unwrap_or(&seen), candidate.content_id);
             match likeness::compare(&signature.picture, seen, &signature.unsteady, tolerance) {
                 Likeness::Alike => {
-                    let rest = if signature.unsteady.is_empty() { "" } else { " Video, motion and live pages were left out." };
+                    let rest =
+                        if signature.unsteady.is_empty() { "" } else { " Video, motion and live pages were left out." };
                     return Ok(Verdict::new(Some(true), format!("It shows {id}, as its program says.{rest}")));
                 }
                 Likeness::Featureless => {

@@ -100,7 +100,15 @@ impl Look {
 impl Repertoire {
     /// For a display of this name, upright size and place in a video wall.
     pub fn new(name: &str, screen: Size, crop: Option<Crop>, now: Time) -> Self {
-        Self { name: name.into(), screen, crop, binder: None, now, playlists: Playlists::default(), pictures: BTreeMap::new() }
+        Self {
+            name: name.into(),
+            screen,
+            crop,
+            binder: None,
+            now,
+            playlists: Playlists::default(),
+            pictures: BTreeMap::new(),
+        }
     }
 
     /// The same, with its scenes bound to their data.

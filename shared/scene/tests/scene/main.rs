@@ -1,8 +1,8 @@
 //! Tests of scene documents and their catalogues.
 
+mod bindings;
 mod calendars;
 mod celebrations;
-mod bindings;
 mod graphics;
 mod lists;
 mod locales;
