@@ -56,6 +56,7 @@ test("each command has its effect, and the server learns that it is done", async
   await Promise.all([own.turns(BLACK), reports("command", "standby")]);
   const { diagnosis, playing } = await server.call("GET", `/v1/displays/${own.id}`);
   assert.deepEqual([diagnosis.cause, diagnosis.also, playing.contentId], ["switched_off", [], "black"]);
+  assert.match(diagnosis.summary, /The last change was by Owner.*Switch off 1 display/);
 
   const id = await send("reboot");
   await until("the reboot command", () => machine.reboots().length > 0);

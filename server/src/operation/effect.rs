@@ -43,6 +43,7 @@ pub struct Context<'a> {
     replaced: BTreeSet<String>,
     gone_live: Vec<String>,
     reached: Vec<DisplayId>,
+    switched: Vec<DisplayId>,
     touched: Vec<String>,
     queues: Vec<String>,
 }
@@ -170,6 +171,7 @@ impl<'a> Context<'a> {
             replaced: BTreeSet::new(),
             gone_live: Vec::new(),
             reached: Vec::new(),
+            switched: Vec::new(),
             touched: Vec::new(),
             queues: Vec::new(),
         }
@@ -282,6 +284,11 @@ impl<'a> Context<'a> {
         self.reached.extend(displays);
     }
 
+    /// Notes a command that lasts, such as switching off, as the last change to these displays.
+    pub fn switched(&mut self, displays: &[DisplayId]) {
+        self.switched.extend_from_slice(displays);
+    }
+
     /// Reaches a display that no longer has a record.
     pub fn cut_off(&mut self, id: &DisplayId, name: &str, online: bool) {
         self.effect.displays.items.push(Reached { id: id.clone(), name: name.into(), online });
@@ -297,7 +304,8 @@ impl<'a> Context<'a> {
         let everywhere = self.tx.whole_organization();
         // A preview is spared rewriting thousands of rows only to roll them back.
         let reach = if is_preview { content::reached } else { content::renew };
-        let renewed = reach(self.tx, &self.gone_live)?;
+        let mut renewed = reach(self.tx, &self.gone_live)?;
+        renewed.append(&mut self.switched);
         self.reached.extend(renewed.iter().cloned());
         self.reached.retain(|id| !self.created.contains(&**id));
 

@@ -181,6 +181,9 @@ impl Change for SendPlayerCommand {
         cx.describe(format!("{} {}{saying}.", self.command.kind().1, displays::counted(displays.len())));
         let (display_count, command_ids) = (displays.len(), ids.iter().take(NAMED).cloned().collect());
         cx.touched(ids.into_iter().map(|id| id.0));
+        if matches!(self.command, Verb::ScreenOn | Verb::ScreenOff) {
+            cx.switched(&displays);
+        }
         cx.reached(displays);
         let sending_id = order.sending.filter(|_| display_count > 0);
         Ok(Sent { sending_id, display_count, command_ids, unable_count, unable })
