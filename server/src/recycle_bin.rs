@@ -117,6 +117,13 @@ impl<'a> Discard<'a> {
     }
 }
 
+/// The scenes in the bin that use something by one of these names, which JSON writes as they are.
+pub fn scenes_using(tx: Tx, names: &[String]) -> Result<Vec<String>> {
+    let sql = r#"SELECT object_id FROM recycle_bin WHERE organization_id = $org AND kind = 'scene'
+                 AND EXISTS (SELECT 1 FROM $each($1) WHERE replace(bundle, '"' || value || '"', '') <> bundle)"#;
+    tx.all(sql, &[&Json(names)])
+}
+
 /// Takes an object's rows out of the bin.
 pub fn take(tx: Tx, id: &str) -> Result<Bundle> {
     let sql = "DELETE FROM recycle_bin WHERE organization_id = $org AND object_id = $1 RETURNING bundle";

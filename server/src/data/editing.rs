@@ -12,9 +12,9 @@ use super::{
     values,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     id::DataSourceId,
-    operation::{Call, Change, Class, Context, Name, Permission, Spec},
+    operation::{Call, Change, Class, Context, Level, Name, Permission, Spec},
 };
 
 const USUAL_SECONDS: u32 = 300;
@@ -191,7 +191,18 @@ impl Change for UpdateDataSource {
     async fn prepare(&mut self, call: &Call) -> Result<()> {
         let (id, version, fetching) = (self.data_source_id.clone(), self.expected_version, &mut self.fetching);
         let old = call.read(move |tx| Settings::get(tx, &id, version)).await?;
+        let keeps_headers = fetching.headers.is_none();
         let origin = fetching.origin(&old.origin)?;
+        // A new address is tried before any review, and a proposer must not aim the stored token by itself.
+        if let (Origin::Address { url, headers }, Origin::Address { url: earlier, .. }) = (&origin, &old.origin)
+            && url != earlier
+            && keeps_headers
+            && !headers.is_empty()
+            && call.caller.level < Level::Manage
+        {
+            let message = "At the propose level, a source's stored headers are not sent to a new address.";
+            return Err(Kind::PermissionDenied.because(message, "Give `headers` too, or ask a person to change it."));
+        }
         let kind = fetching.kind(&origin, Some(old.kind))?;
         let options =
             fetching.options.clone().over(if self.clear_options { Options::default() } else { old.options.clone() });

@@ -66,6 +66,10 @@ impl Settings {
         let New { origin, options, refresh_seconds, reading } = new;
         let (id, kind) = (DataSourceId::generate(), reading.kind);
         cx.created(NOUN, &id, name);
+        // A deleted scene shows whatever has the key by the time that it is restored.
+        let deleted = crate::recycle_bin::scenes_using(cx.tx, &names(&key))?;
+        cx.went_live(deleted.iter().map(String::as_str));
+        cx.altered(deleted);
         cx.describe(format!("Create the data source \"{name}\" with the key {key}, {}.", origin.in_words()));
         Self { id, key, name: name.into(), kind, version: 0, origin, options, refresh_seconds }.save(cx, Some(reading))
     }

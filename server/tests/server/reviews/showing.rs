@@ -1,6 +1,11 @@
 //! Reviews, holds and pins heed what content draws on by name.
 
-use axum::Router;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use axum::{Router, http::HeaderMap};
 use serde_json::json;
 
 use super::{Lobby, holds::write, outdated::assert_refused};
@@ -76,4 +81,39 @@ async fn what_is_fetched_for_a_display_is_guarded_though_nothing_changes_today()
     app.get(&format!("/v1/media/{link}?waitSeconds=45")).await.ok();
     app.assign(&display, &link).await.ok();
     write(&app, "refresh_web_link", json!({ "mediaId": link })).await.pending();
+}
+
+#[tokio::test]
+async fn a_key_that_a_deleted_scene_shows_is_not_taken_without_a_person() {
+    let Lobby { app, proposer, display, .. } = Lobby::new().await;
+    app.post("/v1/data-sources", json!({ "name": "Till", "values": { "tea": "2" } })).await.ok();
+    let scene = app.scene("Board", showing("text", json!({ "content": "{{till.tea}}" }))).await;
+    app.assign(&display, &scene).await.ok();
+    app.delete(&format!("/v1/scenes/{scene}")).await.ok();
+    app.delete("/v1/data-sources/till").await.ok();
+    proposer.post("/v1/data-sources", json!({ "name": "Till two", "values": { "tea": "0" } })).await.id();
+    let review = proposer.post("/v1/data-sources", json!({ "name": "Till", "values": { "tea": "0" } })).await.pending();
+    app.approve(&review).await.ok();
+}
+
+#[tokio::test]
+async fn a_proposer_cannot_send_a_sources_token_to_another_path() {
+    let app = TestApp::with(&["--allow-fetch", "127.0.0.1/32"]).await;
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (url, tokens) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(AtomicUsize::new(0)));
+    let counted = tokens.clone();
+    let answer = async move |headers: HeaderMap| {
+        counted.fetch_add(headers.contains_key("x-token").into(), Ordering::SeqCst);
+        r#"{"tea": 2}"#
+    };
+    tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+    let source = json!({ "name": "Till", "url": format!("{url}/prices"), "headers": { "X-Token": "secret" } });
+    app.post("/v1/data-sources", source).await.ok();
+
+    let (proposer, other) = (app.new_key("propose", None).await, format!("{url}/other"));
+    proposer.patch("/v1/data-sources/till", json!({ "url": other })).await.problem(403, "permission_denied");
+    proposer.patch("/v1/data-sources/till", json!({ "url": other, "headers": {} })).await.pending();
+    assert_eq!(tokens.load(Ordering::SeqCst), 1);
+    app.patch("/v1/data-sources/till", json!({ "url": other })).await.ok();
+    assert_eq!(tokens.load(Ordering::SeqCst), 2);
 }
